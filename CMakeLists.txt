@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(fftbench VERSION 1.0.0 DESCRIPTION "Validated benchmarks of distributed 3D FFTs" LANGUAGES C CXX)
+
+option(FFTBENCH_TESTS "Build the tests" ON)
+option(FFTBENCH_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+set(FFTBENCH_CUDA AUTO CACHE STRING "Build the GPU path: AUTO, ON or OFF")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Only the kernels gain from more than -O2, and they ask for it themselves.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(FFTBENCH_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(src/cmake/dependencies.cmake)
+add_subdirectory(src)
+
+if(FFTBENCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,17 @@
+# Finds the system's libraries. Nothing is downloaded: compute nodes have no network.
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Only MPI's C interface is used")
+find_package(MPI 3 REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+find_package(CLI11 2 REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+
+set(fftw_hints ENV FFTW_ROOT ENV FFTW_DIR ENV FFTW_HOME ${FFTW_ROOT})
+find_path(FFTW_INCLUDE_DIR fftw3.h HINTS ${fftw_hints} PATH_SUFFIXES include REQUIRED)
+add_library(fftw INTERFACE)
+target_include_directories(fftw SYSTEM INTERFACE ${FFTW_INCLUDE_DIR})
+foreach(name fftw3f fftw3 fftw3l)
+  find_library(FFTW_${name}_LIBRARY ${name} HINTS ${fftw_hints} PATH_SUFFIXES lib lib64 REQUIRED)
+  target_link_libraries(fftw INTERFACE ${FFTW_${name}_LIBRARY})
+endforeach()

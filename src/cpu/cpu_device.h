@@ -1,0 +1,21 @@
+// The CPU as a Device: the native SIMD engine, the FFTW engine, copies and threads.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "exec/device.h"
+
+namespace fftbench {
+
+using SharedAllocator = std::function<std::unique_ptr<Allocation>(Index bytes)>;
+
+// Uses the strategy's `threads` and `planning`. Only the calling thread runs the progress hook.
+std::unique_ptr<Device> make_cpu_device(const Strategy& strategy, SharedAllocator allocate_shared);
+
+// "avx512", "avx2" or "portable": the widest that this CPU runs, or what FFTBENCH_SIMD asks for.
+// Throws if that variable names an unknown one, or one that this CPU lacks.
+std::string cpu_instruction_set();
+
+}  // namespace fftbench

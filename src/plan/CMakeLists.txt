@@ -1,0 +1,1 @@
+fftbench_library(plan fftbench_geometry)

@@ -1,0 +1,103 @@
+// The steps of a plan. A rank carries them out in order; only an exchange goes on in the background.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "plan/strategy.h"
+#include "plan/view.h"
+
+namespace fftbench {
+
+struct Pass {
+  int dim = inner_dim;
+  Index length = 1;
+  bool real = false;  // `length` real values on the field's side, length / 2 + 1 bins on the spectrum's.
+
+  Index bins() const { return real ? length / 2 + 1 : length; }
+  bool operator==(const Pass&) const = default;
+};
+
+enum class Action {
+  forward,   // The passes in order, with exponent -1.
+  inverse,   // The passes in reverse order, with exponent +1, unnormalised.
+  convolve,  // One pass: forward, times `factor`, inverse.
+  poisson,   // One pass: forward, times -1 / |k|^2 (0 at k = 0), inverse.
+};
+
+// One trip through memory: FFTs along one or more dimensions, from `source` to `target`, times `scale`.
+//
+// - Each side is one view or, in a step of one pass, several that follow each other along that pass's
+//   dimension, each with its own strides and owner. None is empty. All have one element type per side, whose
+//   scalar may be a narrower wire format than `precision`.
+// - Along a pass's dimension a side starts at 0. It may end early: missing input is zero, and output past the
+//   end is dropped. Along the other dimensions all views have the same range.
+// - Only the first pass may be real. Its inverse ignores the imaginary parts of bins 0 and length / 2.
+// - Native steps have one pass, or two of which the first is along the inner dimension. Vendor steps have
+//   one, except on the GPU, where a whole local transform may be one step, inner dimension first.
+// - The sides may overlap, but only so that each line (each plane, with two passes) overwrites its own input.
+struct Transform {
+  Action action = Action::forward;
+  Engine engine = Engine::native;
+  Scalar precision = Scalar::float32;
+  std::vector<Pass> passes;
+  std::vector<View> source;
+  std::vector<View> target;
+  double scale = 1;
+  bool may_overwrite_source = false;
+
+  // For convolve: complex, in `precision`, covering every bin. Its stride is 0 where it is broadcast, and
+  // that may be along the inner dimension too.
+  std::optional<View> factor;
+
+  // For poisson: per dimension, the length n of the transform along it, or 0 if there is none. Global index
+  // i has the wave number min(i, n - i).
+  Coord periods{};
+};
+
+// target = source * scale. The views have equal extents and don't overlap; their boxes and scalars may
+// differ. One of them may be in pinned host memory, and then the scalars are equal and the scale is 1.
+struct Copy {
+  View source;
+  View target;
+  double scale = 1;
+};
+
+// target = 0.
+struct Clear {
+  View target;
+};
+
+// The elements of a local view, in C order, to or from another rank. It is never empty.
+struct Message {
+  int peer = 0;
+  View view;
+  Index run_elements = 0;  // Contiguous on both ranks: a transport without datatypes sends run by run.
+};
+
+// Starts the messages. Every rank has the same exchanges in the same order, even with nothing to send.
+// Two ranks list the messages between them in the same order; only a halo has more than one each way.
+struct Exchange {
+  int id = 0;  // Counts from 0 within a program.
+  std::vector<Message> sends;
+  std::vector<Message> receives;
+};
+
+// Waits until that exchange has sent and received everything.
+struct Await {
+  int id = 0;
+};
+
+// Waits until every rank of the node has finished all earlier work, and makes their stores visible.
+struct Fence {};
+
+struct Step {
+  std::string name;  // The phase that it counts toward, such as "fft zy" or "exchange x".
+  std::variant<Transform, Copy, Clear, Exchange, Await, Fence> work;
+};
+
+using Program = std::vector<Step>;
+
+}  // namespace fftbench

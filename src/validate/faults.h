@@ -1,0 +1,16 @@
+// Faults that `inject` plants, so that a user can see them caught.
+#pragma once
+
+#include "geometry/host_block.h"
+
+namespace fftbench {
+
+class Communicator;
+
+enum class Fault { nan, one_bin, swap_blocks, conjugate, scale, stall, fail };
+
+// Collective. Plants the fault on the last rank whose block holds data. Stall never returns on that rank, and
+// fail throws a MachineError there alone.
+void plant_fault(Fault fault, const HostBlock& output, const Communicator& world);
+
+}  // namespace fftbench
