@@ -34,10 +34,36 @@ std::vector<std::pair<std::string, std::string>> gpu_library_versions();
 std::string nccl_unusable_reason(const Communicator& world);
 std::string gpu_peer_unusable_reason(const Communicator& node);
 
-// `node_ranks` gives the world rank of each rank of `node`.
+// `node` must outlive the device. `node_ranks` gives the world rank of each rank of `node`.
 std::unique_ptr<Device> make_gpu_device(const Communicator& node, const std::vector<int>& node_ranks);
 
 // Collective. `device` is from make_gpu_device. Ranks may share a GPU, and `shared_gpu` says if any do.
 std::unique_ptr<Transport> make_nccl_transport(const Communicator& world, Device& device, bool shared_gpu);
+
+// The "cufft" baseline: the whole problem on one GPU by one plain cuFFT plan each way, on dense arrays of its
+// own. For convolve and poisson, a plain kernel multiplies between the two. It shares no code with the
+// engines.
+class CufftBaseline : Immovable {
+ public:
+  virtual ~CufftBaseline() = default;
+
+  // For convolve, before the input: the kernel, zero-padded along the axes and broadcast over the rest.
+  virtual void set_kernel(const Source& kernel) = 0;
+  virtual void set_input(const Source& input) = 0;
+
+  // As the plan's programs of these names, and they return when the GPU is idle. `forward` keeps the input
+  // unless the problem is in place; `inverse` destroys the output.
+  virtual void forward() = 0;
+  virtual void inverse() = 0;
+
+  // The whole of what `forward` or `inverse` left, copied into `spare`. cuFFT doesn't normalise and isn't
+  // charged for it, so these apply the norm. They expect `inverse` to have followed `forward`.
+  virtual HostBlock read_output(std::vector<std::byte>& spare) = 0;
+  virtual HostBlock read_roundtrip(std::vector<std::byte>& spare) = 0;
+};
+
+// For fft, convolve and poisson, on the current GPU. Throws MachineError, with the reason to record for the
+// skip, if one plan can't express the axes or if memory is short.
+std::unique_ptr<CufftBaseline> make_cufft_baseline(const Problem& problem);
 
 }  // namespace fftbench
