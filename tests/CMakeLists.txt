@@ -1,4 +1,16 @@
-find_package(GTest REQUIRED)
+# Unit tests need GoogleTest and end-to-end tests need pytest. Where one is missing, its tests show as skipped.
+find_package(GTest QUIET)
+include(GoogleTest)
+
+set(python_modules pytest numpy scipy h5py matplotlib jsonschema)
+execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/lib/find-python ${python_modules}
+                OUTPUT_VARIABLE test_python OUTPUT_STRIP_TRAILING_WHITESPACE)
+list(JOIN python_modules ", " python_modules)
+
+function(fftbench_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+endfunction()
 
 # fftbench_test_program(NAME LIBRARY...) builds NAME_tests from the current folder's sources.
 function(fftbench_test_program name)
@@ -10,14 +22,52 @@ function(fftbench_test_program name)
 endfunction()
 
 # fftbench_unit_tests(NAME LIBRARY...) does so too, and registers each test to run in one process.
-include(GoogleTest)
 function(fftbench_unit_tests name)
   fftbench_test_program(${name} GTest::gtest_main ${ARGN})
-  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
+  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS unit)
 endfunction()
 
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(suite ${suites})
-  get_filename_component(folder ${suite} DIRECTORY)
-  add_subdirectory(${folder})
+# fftbench_pytest_files(SUITE) registers each test_NAME.py of the current folder as SUITE.NAME. A file shows
+# as skipped if none of its tests ran, and is labelled gpu if its name says so.
+function(fftbench_pytest_files suite)
+  file(GLOB files CONFIGURE_DEPENDS test_*.py)
+  foreach(file IN LISTS files)
+    string(REGEX REPLACE ".*/test_(.*)\\.py$" "${suite}.\\1" name "${file}")
+    if(NOT test_python)
+      fftbench_skipped_test(${name} "no Python has ${python_modules}")
+      continue()
+    endif()
+    set(labels ${suite})
+    if(name MATCHES "gpu")
+      list(APPEND labels gpu)
+    endif()
+    add_test(NAME ${name} COMMAND ${test_python} -B -m pytest -q -rs --color=no -p no:cacheprovider "${file}")
+    set_tests_properties(${name} PROPERTIES
+      LABELS "${labels}" TIMEOUT 900 PROCESSORS 2
+      SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped(, [0-9]+ warnings?)? in [0-9.]+s"
+      ENVIRONMENT "FFTBENCH=${PROJECT_BINARY_DIR}/fftbench;FFTBENCH_MPIEXEC=${MPIEXEC_EXECUTABLE}")
+  endforeach()
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(TRANSFORM suites REPLACE "/CMakeLists.txt$" "")
+foreach(suite IN LISTS suites)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+  if(sources AND NOT GTest_FOUND)
+    fftbench_skipped_test(${suite} "GoogleTest was not found")
+  else()
+    add_subdirectory(${suite})
+  endif()
 endforeach()
+
+if(GTest_FOUND)
+  message(STATUS "fftbench: unit tests: GoogleTest ${GTest_VERSION}")
+else()
+  message(STATUS "fftbench: unit tests: skipped, since GoogleTest was not found")
+endif()
+if(test_python)
+  message(STATUS "fftbench: end-to-end tests: ${test_python}")
+else()
+  message(STATUS "fftbench: end-to-end tests: skipped, since no Python has ${python_modules}")
+endif()
