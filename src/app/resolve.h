@@ -1,0 +1,34 @@
+// What "auto" means for a case on given resources. Nothing here uses MPI, a GPU or a clock, so `plan` can ask
+// about any job, and ranks that pass equal arguments get equal answers.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "io/config.h"
+
+namespace fftbench {
+
+// What a job offers. As it stands: any backend, one thread, CUDA-aware MPI, and a GPU.
+struct Resources {
+  Topology topology;
+  std::string gpu_unusable_reason;  // Empty if every rank has one.
+  // Why the machine can't use a backend on a device, or empty. It is asked only where the answer matters.
+  std::function<std::string(Backend, DeviceKind)> backend_unusable_reason = [](Backend, DeviceKind) {
+    return std::string();
+  };
+  // Whether the CPU ranks' shared windows have room for this strategy, whose backend is peer.
+  std::function<bool(const Strategy&)> shared_memory_suffices = [](const Strategy&) { return true; };
+  bool cuda_aware_mpi = true;
+  bool shared_gpu = false;
+  int threads = 1;  // That each rank can run without sharing a core.
+};
+
+// Throws InputError for explicit values that contradict each other, the problem or the rank count, and
+// MachineError for those that the resources lack. `config` and `problem` are from describe_case.
+Strategy resolve_strategy(const Config& config, const Problem& problem, const Resources& resources);
+
+// The config with the strategy's choices in place of its autos.
+Config resolved_config(Config config, const Problem& problem, const Strategy& strategy);
+
+}  // namespace fftbench

@@ -1,0 +1,1 @@
+fftbench_library(measure fftbench_exec)
