@@ -30,9 +30,4 @@ void scan_files(CaseData& data, const Box& input_box, const Communicator& world)
 int dim_of_axis(int axis, int written_axes);
 std::vector<Index> written_index(const Coord& index, const Config& config);
 
-// The file of the key `save`. Every call is collective, and each rank writes only its own box.
-// `dataset` is "input", "output" or "kernel"; `shape` is its global shape.
-void save_dataset(const CaseData& data, const std::string& dataset, const Coord& shape,
-                  const HostBlock& block, const Communicator& world);
-
 }  // namespace fftbench

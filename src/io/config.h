@@ -27,7 +27,7 @@ struct DataSpec {
 };
 
 struct HaloSpec {
-  std::vector<Index> width;  // One per axis as written.
+  std::vector<Index> width;  // One per axis as written, or one for all; likewise `periodic`.
   std::vector<bool> periodic;
 };
 
@@ -66,7 +66,8 @@ struct Config {
   std::optional<Fault> inject;
 };
 
-// Every key but sweep, in canonical spelling, null if unset: valid as a config file.
+// Every key but sweep, in canonical spelling, null if unset: valid as a config file. Two ways to ask for the
+// same case give the same JSON, so defaults that don't depend on an input file are spelled out.
 Json config_json(const Config& config);
 
 // The canonical spellings.
@@ -86,7 +87,12 @@ struct CaseList {
   bool swept = false;         // Then a case that can't run here is skipped, not an error.
 };
 
-// Reads the file, if any, and applies each KEY=VALUE. It is not collective. Throws InputError.
-CaseList load_cases(const std::optional<std::string>& path, const std::vector<std::string>& overrides);
+// Reads the file, if any, and applies each KEY=VALUE. A key that is absent or null keeps its value in
+// `defaults`. It is not collective. Throws InputError.
+CaseList load_cases(const std::optional<std::string>& path, const std::vector<std::string>& overrides,
+                    const Config& defaults = {});
+
+// The same for a config that is already parsed, such as a result's "config".
+CaseList cases_from_json(const Json& config);
 
 }  // namespace fftbench
