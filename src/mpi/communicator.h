@@ -13,9 +13,15 @@
 
 namespace fftbench {
 
+// Marks an Error that every rank of the communicator throws.
+struct Agreed {};
+
 class Communicator : Immovable {
  public:
-  explicit Communicator(MPI_Comm parent);  // A duplicate.
+  struct WithinNode {};
+
+  explicit Communicator(MPI_Comm parent);                        // A duplicate.
+  Communicator(const Communicator& parent, WithinNode /*tag*/);  // The ranks that can share memory.
   ~Communicator();
 
   MPI_Comm handle() const { return handle_; }
@@ -23,7 +29,8 @@ class Communicator : Immovable {
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }
 
-  void barrier() const;
+  // `step` is for the watchdog's message.
+  void barrier(const char* step = "a barrier") const;
 
   // Element by element, in place, on every rank. A NaN on any rank gives a NaN.
   void sum(std::span<double> values) const;
@@ -43,6 +50,8 @@ class Communicator : Immovable {
   void together(const std::function<void()>& work) const;
 
  private:
+  void reduce(std::span<double> values, MPI_Op operation) const;
+
   MPI_Comm handle_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;

@@ -1,0 +1,100 @@
+// The ranks of this run and what they can use. Every rank gets the same answers.
+//
+// Const members are local. The others are collective: they look at the GPUs when first asked about them, so
+// that a run on the CPU never waits for a driver.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cuda/gpu.h"
+#include "exec/transport.h"
+#include "mpi/communicator.h"
+
+namespace fftbench {
+
+struct RankInfo {
+  std::string host;
+  std::vector<int> cpus;  // The affinity mask.
+  int cores = 1;          // The physical cores among them.
+  std::string cpu_model;
+  GpuInfo gpu;  // Set once the GPUs have been looked at.
+};
+
+// One rank's share.
+struct MemoryNeed {
+  Index host_bytes = 0;    // All of it: shared, pinned and validation's too.
+  Index shared_bytes = 0;  // The part of that in shared windows.
+  Index gpu_bytes = 0;
+};
+
+struct MemoryShortage {
+  std::string resource;  // Such as "memory of node n01", "/dev/shm of node n01" or "GPU 0 of node n01".
+  int ranks = 0;         // That draw on it.
+  Index needed_bytes = 0;
+  Index available_bytes = 0;
+};
+
+class Job : Immovable {
+ public:
+  Job();
+
+  const Communicator& world() const { return world_; }
+  const Communicator& node() const { return node_; }
+  const Topology& topology() const { return topology_; }
+  int node_count() const;
+  const std::vector<RankInfo>& ranks() const { return ranks_; }
+
+  // The threads per rank that no rank's share of its cores is too small for.
+  int auto_threads() const;
+
+  // Whether some ranks, with this many threads each, must take turns on a core.
+  bool shared_core(int threads = 1) const;
+
+  // Whether some ranks share a GPU; false for the CPU.
+  bool shared_device(DeviceKind device);
+
+  // Whether MPI says that it takes device pointers. If not, a GPU's messages must be staged.
+  bool cuda_aware() const { return cuda_aware_; }
+
+  // Why it can't be used, with the remedy; empty if it can.
+  std::string unusable_reason(DeviceKind device);
+  std::string unusable_reason(Backend backend, DeviceKind device);
+
+  // Throws MachineError unless each device or backend named, as in --require, is usable.
+  void require(const std::vector<std::string>& names);
+
+  // What would silently ruin a benchmark on that device.
+  std::vector<std::string> warnings(DeviceKind device);
+
+  // "cpu", or such as "gpu 0 (NVIDIA H100)" once the GPU is known to be usable.
+  std::string device_name(DeviceKind device, int rank) const;
+
+  // They throw MachineError, alike on every rank. The job must outlive both, and the device the transport.
+  std::unique_ptr<Device> make_device(const Strategy& strategy);
+  std::unique_ptr<Transport> make_transport(const Strategy& strategy, Device& device);
+
+  // Adds up the ranks' needs on each node and GPU, and compares them with what is free now: on the node,
+  // under its cgroups, in /dev/shm and on the GPU. Gives the worst shortage, if there is any.
+  std::optional<MemoryShortage> memory_shortage(const MemoryNeed& need);
+
+  // The result's "environment". It lists the GPUs if they have been looked at.
+  nlohmann::ordered_json environment() const;
+
+ private:
+  void probe_gpus();
+
+  Communicator world_;
+  Communicator node_;
+  Topology topology_;
+  std::vector<RankInfo> ranks_;
+  bool cuda_aware_ = false;
+  bool gpus_probed_ = false;
+  std::map<Backend, std::string> gpu_backend_reasons_;
+};
+
+}  // namespace fftbench

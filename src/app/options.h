@@ -1,0 +1,47 @@
+// The command line, parsed. A command reads only the flags that it offers.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace fftbench {
+
+struct Options {
+  std::string command = "run";
+  std::string command_line;  // As typed, quoted for a shell.
+
+  std::optional<std::string> config;
+  std::vector<std::string> overrides;  // Each --set KEY=VALUE, in order.
+  std::optional<std::string> output;   // "-" is standard output.
+  std::vector<std::string> require;    // Devices and backends; checked before the command starts.
+  bool strict = false;
+  bool preview = false;
+  bool resume = false;
+
+  // plan
+  int ranks = 1;
+  std::optional<int> ranks_per_node;
+  std::optional<int> rank;
+  std::string format = "text";  // Or "json" or "dot".
+  std::optional<std::string> machine;
+
+  // verify
+  bool thorough = false;
+  std::optional<std::string> junit;
+
+  // tune
+  double budget_s = 60;
+
+  // transform: FILE or FILE:/dataset
+  std::string source;
+  std::string target;
+  bool inverse = false;
+
+  // compare
+  std::string old_results;
+  std::string new_results;
+  std::optional<double> threshold;
+};
+
+}  // namespace fftbench
