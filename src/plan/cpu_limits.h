@@ -1,0 +1,27 @@
+// What the planner must know of the CPU engines.
+#pragma once
+
+#include "plan/step.h"
+
+namespace fftbench {
+
+// A native line takes 128 bytes of scratch per element, whatever the precision.
+constexpr Index cpu_longest_native = Index{1} << 20;
+
+// Whether a plane is small enough to be finished while it stays in the caches.
+inline bool cpu_can_fuse(const Pass& inner, const Pass& outer, Scalar precision) {
+  constexpr Index largest_plane_bytes = Index{17} << 20;
+  return inner.bins() * outer.length * 2 * bytes_of(precision) <= largest_plane_bytes;
+}
+
+// Per thread. The panel of a single pass is sized for the L2 cache.
+constexpr Index cpu_panel_bytes = Index{256} << 10;
+
+inline Index cpu_scratch_estimate(const Transform& step) {
+  const Pass& first = step.passes.front();
+  const Index line_bytes = 128 * std::max(first.length, step.passes.back().length);
+  const Index plane_bytes = first.bins() * step.passes.back().length * 2 * bytes_of(step.precision);
+  return 3 * line_bytes + (step.passes.size() > 1 ? plane_bytes : cpu_panel_bytes);
+}
+
+}  // namespace fftbench

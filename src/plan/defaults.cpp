@@ -1,0 +1,136 @@
+#include "plan/defaults.h"
+
+#include <tuple>
+
+#include "plan/cpu_limits.h"
+#include "plan/gpu_limits.h"
+#include "plan/route.h"
+
+namespace fftbench {
+namespace {
+
+bool is_smooth(Index length) {
+  for (const int prime : {2, 3, 5, 7}) {
+    while (length % prime == 0) length /= prime;
+  }
+  return length == 1;
+}
+
+Pass pass_along(const Problem& problem, int dim) {
+  return {dim, pass_length(problem, dim), problem.real && dim == problem.axes.back()};
+}
+
+// The native CPU engine fills its SIMD lanes with adjacent lines, and keeps one line of vectors in cache.
+bool cpu_native_preferred(const Problem& problem, const Grid& grid, int dim) {
+  constexpr Index longest_in_cache = 32768;
+  constexpr Index fewest_lines = 8;
+  const Box local = natural_box(problem.shape, grid, 0);
+  Index adjacent = 1;
+  for (int d = dim + 1; d < dims; d++) adjacent *= local.extent(d);
+  if (adjacent == 1) adjacent = local.count() / local.extent(dim);
+  return pass_length(problem, dim) <= longest_in_cache && adjacent >= fewest_lines;
+}
+
+// In trips through memory by the largest rank; an exchange counts as two more.
+double grid_cost(const Problem& problem, const Grid& grid) {
+  const Box block = natural_box(problem.shape, grid, 0);
+  if (problem.workload == Workload::halo) {
+    double padded = 1;
+    for (int d = 0; d < dims; d++) padded *= static_cast<double>(block.extent(d) + 2 * problem.halo_width[d]);
+    return padded;
+  }
+  double cost = 0;
+  Distribution before = natural_distribution(grid);
+  for (const Leg& leg : find_route(problem, {.grid = grid})) {
+    const auto held = static_cast<double>(before.box(problem.shape, 0).count());
+    const auto computed = static_cast<double>(leg.work.box(problem.shape, 0).count());
+    const int exchanges = (leg.work != before ? 1 : 0) + (leg.work != leg.after ? 1 : 0);
+    cost += computed * (1 + 0.5 * static_cast<double>(leg.passes.size())) +
+            2 * exchanges * std::max(held, computed);
+    before = leg.after;
+  }
+  return cost;
+}
+
+bool needs_exchange(const Problem& problem, const Grid& grid) {
+  const Distribution natural = natural_distribution(grid);
+  return std::ranges::any_of(find_route(problem, {.grid = grid}),
+                             [&](const Leg& leg) { return leg.work != natural; });
+}
+
+}  // namespace
+
+std::vector<Grid> ranked_grids(const Problem& problem, DeviceKind /*device*/, int ranks) {
+  // Among equals, splitting the second axis comes first: its messages are contiguous as the array lies.
+  std::vector<std::tuple<bool, double, Grid>> scored;
+  for (int first = 1; first <= ranks; first++) {
+    if (ranks % first != 0) continue;
+    const Grid grid{first, ranks / first};
+    const bool has_idle_ranks = grid[0] > problem.shape[1] || grid[1] > problem.shape[2];
+    const bool is_ideal =
+        !has_idle_ranks && problem.workload != Workload::halo && !needs_exchange(problem, grid);
+    scored.emplace_back(!is_ideal, grid_cost(problem, grid), grid);
+  }
+  std::ranges::sort(scored);
+  std::vector<Grid> grids;
+  grids.reserve(scored.size());
+  for (const auto& entry : scored) grids.push_back(std::get<Grid>(entry));
+  return grids;
+}
+
+Index pass_length(const Problem& problem, int dim) {
+  if (problem.workload != Workload::convolve || !problem.linear) return problem.shape[dim];
+  Index length = output_shape(problem)[dim];
+  // A multiple of a power of two near a sixteenth of the length: fast radices, a short search, little waste.
+  Index step = 1;
+  while (step * 32 <= length) step *= 2;
+  length = round_up(length, step);
+  while (!is_smooth(length)) length += step;
+  return length;
+}
+
+bool native_supports(const Problem& problem, DeviceKind device, int dim) {
+  const Pass pass = pass_along(problem, dim);
+  return device == DeviceKind::gpu ? gpu_native_supports(pass, problem.precision)
+                                   : pass.length <= cpu_longest_native;
+}
+
+std::array<Engine, dims> default_engines(const Problem& problem, DeviceKind device, const Grid& grid) {
+  std::array<Engine, dims> engines{};
+  for (const int dim : problem.axes) {
+    const bool preferred = device == DeviceKind::gpu
+                               ? gpu_native_preferred(pass_along(problem, dim), problem.precision)
+                               : cpu_native_preferred(problem, grid, dim);
+    engines[dim] = preferred && native_supports(problem, device, dim) ? Engine::native : Engine::vendor;
+  }
+  return engines;
+}
+
+int default_chunks(const Problem& problem, const Strategy& strategy, const Topology& topology) {
+  const std::vector<int>& nodes = topology.node_of_rank;
+  const bool one_node = std::ranges::all_of(nodes, [&](int node) { return node == nodes.front(); });
+  const bool has_messages = strategy.backend != Backend::peer || !one_node;
+  if (problem.workload == Workload::halo || !has_messages || !needs_exchange(problem, strategy.grid))
+    return 1;
+
+  // A CPU's chunk should stay in the cache between its two exchanges; a GPU's should outlast its launches.
+  // Either way a message must stay large enough to hide the network's latency.
+  const bool on_gpu = strategy.device == DeviceKind::gpu;
+  const Index chunk_bytes = Index{on_gpu ? 32 : 2} << 20;
+  const Index message_bytes = Index{on_gpu ? 1024 : 128} << 10;
+  const Index field_bytes =
+      natural_box(problem.shape, strategy.grid, 0).count() * problem.input_element().bytes();
+  const Index peers = std::max(strategy.grid[0], strategy.grid[1]);
+  const Index for_speed =
+      std::min({field_bytes / chunk_bytes, field_bytes / peers / message_bytes, Index{on_gpu ? 8 : 128}});
+
+  // These plans hold a full work buffer besides the slots of the chunks under way.
+  const bool pencil = strategy.grid[0] > 1 && strategy.grid[1] > 1;
+  const bool keeps_lines = !problem.has_spectrum() || problem.layout == Layout::transposed;
+  const bool short_of_memory =
+      problem.narrow_wire() || (pencil && keeps_lines && (problem.in_place || !problem.has_spectrum()));
+  const Index for_memory = short_of_memory && field_bytes >= Index{4} << 20 ? 16 : 1;
+  return static_cast<int>(std::max(for_speed, for_memory));
+}
+
+}  // namespace fftbench

@@ -1,0 +1,140 @@
+#include "plan/route.h"
+
+#include "plan/cpu_limits.h"
+#include "plan/defaults.h"
+#include "plan/gpu_limits.h"
+
+namespace fftbench {
+namespace {
+
+bool contains(const std::vector<int>& list, int dim) { return std::ranges::find(list, dim) != list.end(); }
+
+class Router {
+ public:
+  Router(const Problem& problem, const Strategy& strategy)
+      : problem_(problem),
+        strategy_(strategy),
+        shape_(problem.shape),
+        now_(natural_distribution(strategy.grid)),
+        computes_(problem.workload != Workload::transpose),
+        applies_factor_(computes_ && !problem.has_spectrum()) {
+    for (int dim = inner_dim; dim > batch_dim; dim--) {
+      const bool needed =
+          computes_ ? problem.transforms(dim) && pass_length(problem, dim) > 1 : now_.splits(dim);
+      if (needed || is_real(dim)) pending_.push_back(dim);
+    }
+    if (pending_.empty()) pending_.push_back(computes_ ? problem.axes.back() : inner_dim);
+  }
+
+  std::vector<Leg> route() {
+    std::vector<Leg> legs;
+    while (!pending_.empty()) legs.push_back(next_leg());
+    return legs;
+  }
+
+ private:
+  bool is_real(int dim) const { return computes_ && problem_.real && dim == problem_.axes.back(); }
+  Pass pass(int dim) const { return {dim, pass_length(problem_, dim), is_real(dim)}; }
+  bool on_gpu() const { return strategy_.device == DeviceKind::gpu; }
+
+  // The real pass must come first. After it, whatever needs no exchange.
+  int next_dim() const {
+    for (const int dim : pending_) {
+      if (is_real(dim)) return dim;
+    }
+    for (const int dim : pending_) {
+      if (!now_.splits(dim)) return dim;
+    }
+    return pending_.front();
+  }
+
+  void take(int dim, Leg& leg) {
+    std::erase(pending_, dim);
+    if (!computes_) return;
+    leg.passes.push_back(pass(dim));
+    shape_[dim] = pass(dim).bins();
+  }
+
+  Leg next_leg() {
+    const int dim = next_dim();
+    Leg leg{dim, {}, strategy_.engines[dim], now_, now_};
+    if (now_.splits(dim)) {
+      const bool keeps_lines =
+          applies_factor_ ? pending_.size() > 1 : !computes_ || problem_.layout == Layout::transposed;
+      leg.work = with_whole(dim, keeps_lines);
+      if (keeps_lines) now_ = leg.after = leg.work;
+      take(dim, leg);
+      return leg;
+    }
+    take(dim, leg);
+    if (dim != inner_dim || !computes_) return leg;
+    if (leg.engine == Engine::native) {
+      add_fused_pass(leg);
+    } else if (is_one_library_call()) {
+      while (!pending_.empty()) take(pending_.front(), leg);
+    }
+    return leg;
+  }
+
+  void add_fused_pass(Leg& leg) {
+    if (applies_factor_ && pending_.size() < 2) return;
+    const auto can_fuse = on_gpu() ? gpu_can_fuse : cpu_can_fuse;
+    for (const int dim : pending_) {
+      if (now_.splits(dim) || strategy_.engines[dim] != Engine::native) continue;
+      if (can_fuse(leg.passes.front(), pass(dim), problem_.precision)) return take(dim, leg);
+    }
+  }
+
+  // cuFFT's own multi-dimensional plan, which is undefined for a spectrum that isn't Hermitian.
+  bool is_one_library_call() const {
+    if (!on_gpu() || applies_factor_ || problem_.foreign_spectrum) return false;
+    return std::ranges::all_of(
+        pending_, [&](int dim) { return !now_.splits(dim) && strategy_.engines[dim] == Engine::vendor; });
+  }
+
+  // Moves the cuts of `dim` to other dimensions.
+  Distribution with_whole(int dim, bool keeps_lines) const {
+    Distribution result = now_;
+    std::erase_if(result.cuts, [dim](const Cut& cut) { return cut.dim == dim; });
+    for (const Cut& cut : now_.cuts) {
+      if (cut.dim != dim) continue;
+      Distribution best;
+      double best_cost = 0;
+      for (int other = 1; other < dims; other++) {
+        if (other == dim) continue;
+        Distribution trial = result;
+        trial.cuts.push_back({other, cut.direction});
+        const double cost = static_cast<double>(trial.box(shape_, 0).count()) * penalty(other, keeps_lines);
+        if (best.cuts.empty() || cost < best_cost) {
+          best = trial;
+          best_cost = cost;
+        }
+      }
+      result = best;
+    }
+    return result;
+  }
+
+  // How much imbalance it is worth to leave a dimension whole. Cutting the inner one makes short runs;
+  // cutting one that is still to be transformed widens its exchange, or adds one.
+  double penalty(int dim, bool keeps_lines) const {
+    if (keeps_lines && contains(pending_, dim)) return now_.splits(dim) ? 2 : 4;
+    return dim == inner_dim ? 1.34 : 1;
+  }
+
+  const Problem& problem_;
+  const Strategy& strategy_;
+  Coord shape_;
+  Distribution now_;
+  bool computes_;
+  bool applies_factor_;
+  std::vector<int> pending_;  // Inner dimension first.
+};
+
+}  // namespace
+
+std::vector<Leg> find_route(const Problem& problem, const Strategy& strategy) {
+  return Router(problem, strategy).route();
+}
+
+}  // namespace fftbench

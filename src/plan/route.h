@@ -1,0 +1,25 @@
+// The order of the passes, and where each is computed. It is the same on every rank.
+#pragma once
+
+#include <vector>
+
+#include "geometry/problem.h"
+#include "plan/distribution.h"
+#include "plan/step.h"
+
+namespace fftbench {
+
+// One trip through memory. If the data is split along its dimension, the ranks that share lines redistribute
+// them, and afterwards either send them back (`after` is as before) or keep them (`after` is `work`).
+struct Leg {
+  int dim = inner_dim;       // Of the first pass.
+  std::vector<Pass> passes;  // None in the transpose workload.
+  Engine engine = Engine::native;
+  Distribution work;
+  Distribution after;
+};
+
+// From the input to the spectrum. It is never empty. For convolve and poisson, the last leg has one pass.
+std::vector<Leg> find_route(const Problem& problem, const Strategy& strategy);
+
+}  // namespace fftbench

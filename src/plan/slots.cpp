@@ -1,0 +1,70 @@
+#include "plan/slots.h"
+
+namespace fftbench {
+namespace {
+
+// Whether each line or plane can overwrite its own input, given real rows that are padded.
+bool can_work_in_place(const Trip& trip) {
+  const Array& from = trip.from;
+  const Array& to = trip.to;
+  if (trip.leg.passes.empty() || from.distribution != to.distribution) return false;
+  if (from.element.scalar != to.element.scalar || from.tiled_for || to.tiled_for) return false;
+  if (from.element == to.element) return from.shape == to.shape && from.rows == to.rows;
+
+  const Array& real = from.element.complex ? to : from;
+  const Array& bins = from.element.complex ? from : to;
+  Coord halved = real.shape;
+  halved[inner_dim] = halved[inner_dim] / 2 + 1;
+  return trip.leg.dim == inner_dim && bins.rows == Rows::dense && bins.shape == halved;
+}
+
+void pad_real_side(Trip& trip) {
+  if (trip.from.element != trip.to.element)
+    (trip.from.element.complex ? trip.to : trip.from).rows = Rows::padded;
+}
+
+// Walks back from the output. The trip `forced` is kept out of place.
+void alternate(Chain& chain, int output, std::size_t forced) {
+  chain.back().to.buffer = output;
+  for (std::size_t i = chain.size() - 1; i > 0; i--) {
+    const int next = chain[i].to.buffer;
+    const bool stays = i != forced && can_work_in_place(chain[i]);
+    const int other = next == output ? int{work_buffer} : output;
+    chain[i].from.buffer = chain[i - 1].to.buffer = stays ? next : other;
+  }
+  chain.front().from.buffer = input_buffer;
+}
+
+}  // namespace
+
+Trip copy_trip(const Array& from, const Array& to) {
+  return {Action::forward, {inner_dim, {}, Engine::native, from.distribution, from.distribution}, from, to};
+}
+
+void place_chain(Chain& chain, bool in_place) {
+  const int output = in_place ? input_buffer : output_buffer;
+  alternate(chain, output, 0);
+  if (chain.front().to.buffer == input_buffer && !can_work_in_place(chain.front())) {
+    // The first trip can't overwrite the input, so the data must change buffers once more.
+    std::size_t forced = chain.size() - 1;
+    while (forced > 0 && !can_work_in_place(chain[forced])) forced--;
+    if (forced == 0) chain.push_back(copy_trip(chain.back().to, chain.back().to));
+    alternate(chain, output, forced);
+  }
+  for (Trip* end : {&chain.front(), &chain.back()}) {
+    if (end->from.buffer == end->to.buffer) pad_real_side(*end);
+  }
+}
+
+void place_between_ends(Chain& chain) {
+  const int output = chain.front().from.buffer;
+  for (std::size_t i = 0; i + 1 < chain.size(); i++) {
+    Trip& trip = chain[i];
+    const bool has_room = trip.from.element.complex || trip.from.rows == Rows::padded;
+    const int other = trip.from.buffer == output ? int{work_buffer} : output;
+    trip.to.buffer = has_room && can_work_in_place(trip) ? trip.from.buffer : other;
+    chain[i + 1].from.buffer = trip.to.buffer;
+  }
+}
+
+}  // namespace fftbench

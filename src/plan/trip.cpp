@@ -1,0 +1,141 @@
+#include "plan/trip.h"
+
+#include <cmath>
+
+#include "plan/slots.h"
+
+namespace fftbench {
+namespace {
+
+// The largest solution of Poisson's equation over the largest source: the root of the sum of |k|^-4, rounded
+// up.
+constexpr double poisson_gain = 5;
+
+Array field_array(const Problem& problem, const Strategy& strategy, const Coord& shape, double bound) {
+  Array field{shape, natural_distribution(strategy.grid), problem.input_element()};
+  field.bound = bound;
+  return field;
+}
+
+// A row of n / 2 + 1 bins straddles cache lines, which costs a GPU a tenth of its speed.
+bool aligns_rows(const Problem& problem, const Strategy& strategy, const std::vector<Leg>& route) {
+  const bool all_native =
+      std::ranges::all_of(route, [](const Leg& leg) { return leg.engine == Engine::native; });
+  return strategy.device == DeviceKind::gpu && rank_count(strategy.grid) == 1 && !problem.in_place &&
+         all_native && problem.shape[inner_dim] >= 128;
+}
+
+Chain forward_chain(const Problem& problem, const Strategy& strategy, const std::vector<Leg>& route,
+                    Array now) {
+  Chain chain;
+  const bool aligned = aligns_rows(problem, strategy, route);
+  for (std::size_t i = 0; i < route.size(); i++) {
+    const Leg& leg = route[i];
+    Array next{now.shape, leg.after, now.element};
+    next.bound = now.bound;
+    for (const Pass& pass : leg.passes) {
+      next.bound *= static_cast<double>(now.shape[pass.dim]);
+      next.shape[pass.dim] = pass.bins();
+      next.element.complex = true;
+    }
+    if (i + 1 < route.size()) {
+      const Leg& following = route[i + 1];
+      if (aligned && next.shape[inner_dim] * next.element.bytes() % 128 != 0) next.rows = Rows::aligned;
+      const bool writes_rows = leg.passes.size() == 1 && leg.dim == inner_dim && leg.after.cuts.size() == 2;
+      const bool cuts_rows = following.after.splits(inner_dim) && !leg.after.splits(inner_dim);
+      if (writes_rows && cuts_rows && !problem.in_place && following.after.cuts.front().dim != inner_dim) {
+        next.tiled_for = following.after.cuts.back().direction;
+      }
+    }
+    chain.push_back({Action::forward, leg, now, next});
+    now = next;
+  }
+  return chain;
+}
+
+Chain mirrored(const Chain& chain) {
+  Chain mirror(chain.rbegin(), chain.rend());
+  for (Trip& trip : mirror) {
+    std::swap(trip.from, trip.to);
+    trip.action = Action::inverse;
+  }
+  return mirror;
+}
+
+// A power of two, so that scaling adds no error, that takes the bound to half of float16's range at most.
+void narrow(Array& array, const Problem& problem) {
+  const double limit = problem.precision == Scalar::float32 ? 100 : 1000;
+  const double exponent = array.bound > 0 ? std::floor(15 - std::log2(array.bound)) : 0;
+  array.element.scalar = problem.wire;
+  array.scale = std::exp2(std::clamp(exponent, -10 * limit, limit));
+}
+
+// Every array that is exchanged is stored in the wire's precision. Input and output never are, so a copy
+// converts them where needed.
+void narrow_exchanged_arrays(Chain& chain, const Problem& problem) {
+  if (!problem.narrow_wire()) return;
+  if (chain.front().fetches()) chain.insert(chain.begin(), copy_trip(chain.front().from, chain.front().from));
+  if (chain.back().returns()) chain.push_back(copy_trip(chain.back().to, chain.back().to));
+  for (std::size_t i = 0; i + 1 < chain.size(); i++) {
+    if (!chain[i].returns() && !chain[i + 1].fetches()) continue;
+    narrow(chain[i].to, problem);
+    chain[i + 1].from = chain[i].to;
+  }
+}
+
+Array factor_array(const Problem& problem, const Trip& last) {
+  Array factor = last.to;
+  factor.distribution = last.leg.work;
+  factor.buffer = factor_buffer;
+  factor.rows = last.from.rows;
+  for (int d = 0; d < dims; d++) factor.collapsed[d] = !problem.transforms(d) && problem.kernel_shape[d] == 1;
+  if (factor.collapsed[inner_dim]) factor.rows = Rows::dense;
+  return factor;
+}
+
+// The last forward pass, the multiplication and the first inverse pass are one trip. The way back mirrors the
+// way that a field of the output's shape would take.
+Chains convolution_chains(const Problem& problem, const Strategy& strategy, const std::vector<Leg>& route) {
+  const bool has_kernel = problem.workload == Workload::convolve;
+  const double output_bound = problem.input_bound * (has_kernel ? problem.kernel_gain : poisson_gain);
+  const Array input = field_array(problem, strategy, problem.shape, problem.input_bound);
+  const Array output = field_array(problem, strategy, output_shape(problem), output_bound);
+
+  Chains chains;
+  chains.forward = forward_chain(problem, strategy, route, input);
+  const Chain back = mirrored(forward_chain(problem, strategy, route, output));
+  Trip& middle = chains.forward.back();
+  if (has_kernel) middle.factor = factor_array(problem, middle);
+  const std::optional<Array> factor = middle.factor;
+  middle.action = has_kernel ? Action::convolve : Action::poisson;
+  middle.to = back.front().to;
+  chains.forward.insert(chains.forward.end(), back.begin() + 1, back.end());
+  narrow_exchanged_arrays(chains.forward, problem);
+  place_chain(chains.forward, problem.in_place);
+
+  if (factor) {
+    chains.setup = forward_chain(problem, strategy, route, chains.forward.back().to);
+    chains.setup.back().to = *factor;
+    place_between_ends(chains.setup);
+  }
+  return chains;
+}
+
+}  // namespace
+
+Chains make_chains(const Problem& problem, const Strategy& strategy) {
+  const std::vector<Leg> route = find_route(problem, strategy);
+  if (problem.workload == Workload::convolve || problem.workload == Workload::poisson) {
+    return convolution_chains(problem, strategy, route);
+  }
+  Chains chains;
+  const Array input = field_array(problem, strategy, problem.shape, problem.input_bound);
+  chains.forward = forward_chain(problem, strategy, route, input);
+  if (problem.has_spectrum()) chains.forward.back().to.scale = forward_scale(problem);
+  narrow_exchanged_arrays(chains.forward, problem);
+  place_chain(chains.forward, problem.in_place);
+  if (problem.has_spectrum()) chains.inverse = mirrored(chains.forward);
+  return chains;
+}
+
+}  // namespace fftbench
