@@ -43,6 +43,8 @@ struct ValidationSetup {
   Box input_box;  // This rank's. The ranks' boxes tile the input and the output in any way.
   Box output_box;
   std::uint64_t seed = 0;
+  int threads = 1;       // The cores that this rank may use for the reference.
+  bool preview = false;  // Without it, the distributed method leaves Check::corner empty.
 };
 
 // Every call is collective, and may be repeated.
@@ -54,8 +56,8 @@ class Validator : Immovable {
   virtual Check check_roundtrip(const HostBlock& input) = 0;
   virtual Check check_halo(const HostBlock& padded) = 0;
 
-  virtual double tolerance() const = 0;  // For rel_l2 of the output; 0 for an exact check.
-  virtual std::vector<std::string> warnings() const = 0;
+  virtual double tolerance() const = 0;                   // For rel_l2 of the output; 0 for an exact check.
+  virtual std::vector<std::string> warnings() const = 0;  // Complete once the output has been checked.
 };
 
 // Collective. It computes the reference, which takes long.

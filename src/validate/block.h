@@ -1,0 +1,111 @@
+// A typed box of a global array, and ways to walk one. It owns nothing.
+#pragma once
+
+#include <complex>
+#include <type_traits>
+
+#include "geometry/host_block.h"
+
+namespace fftbench::validation {
+
+template <class Value>
+struct Block {
+  Value* data = nullptr;  // The element at box.lo.
+  Box box;
+  Coord strides{};  // In elements; the inner one is 1.
+
+  Value* at(const Coord& index) const { return data + offset_of(box, strides, index); }
+
+  Block clip(const Box& to) const {
+    const Box part = intersect(box, to);
+    return {part.empty() ? data : at(part.lo), part, strides};
+  }
+};
+
+template <class Value>
+struct ScalarOf {
+  using Type = Value;
+};
+template <class Real>
+struct ScalarOf<std::complex<Real>> {
+  using Type = Real;
+};
+template <class Value>
+using RealOf = typename ScalarOf<Value>::Type;
+
+template <class Value>
+constexpr bool is_complex = !std::is_same_v<Value, RealOf<Value>>;
+
+// The precision in which results of that precision are judged. Its range holds their squares too.
+template <class Real>
+using Wider = std::conditional_t<std::is_same_v<Real, float>, double, long double>;
+
+template <class Value>
+Block<Value> typed(const HostBlock& block) {
+  return {reinterpret_cast<Value*>(block.data), block.box, block.strides};
+}
+
+// Calls visit with the block as real or complex values of a known precision.
+template <class Real, class Visit>
+void visit_as(const HostBlock& block, const Visit& visit) {
+  if (block.element.complex) {
+    visit(typed<std::complex<Real>>(block));
+  } else {
+    visit(typed<Real>(block));
+  }
+}
+
+template <class Visit>
+void visit_typed(const HostBlock& block, const Visit& visit) {
+  if (block.element.scalar == Scalar::float32) {
+    visit_as<float>(block, visit);
+  } else {
+    visit_as<double>(block, visit);
+  }
+}
+
+template <class Real, class Value>
+std::complex<Real> as_complex(const Value& value) {
+  return {static_cast<Real>(std::real(value)), static_cast<Real>(std::imag(value))};
+}
+
+template <class Real>
+Real squared(const std::complex<Real>& value) {
+  return value.real() * value.real() + value.imag() * value.imag();
+}
+
+// One cell for each of the box's lines along `dim`.
+inline Box cross_section(const Box& box, int dim) { return with_range(box, dim, 0, box.empty() ? 0 : 1); }
+
+// Visits boxes of at most `limit` (at least 1) elements that tile the box, in C order.
+template <class Visit>
+void for_each_piece(const Box& box, Index limit, const Visit& visit) {
+  if (box.empty()) return;
+  Coord step = box.extents();
+  Index room = std::max<Index>(limit, 1);
+  for (int d = inner_dim; d >= 0; d--) {
+    step[d] = std::min(step[d], room);
+    room /= step[d];
+  }
+  Coord counts{};
+  for (int d = 0; d < dims; d++) counts[d] = ceil_div(box.extent(d), step[d]);
+  for (Index number = 0; number < product(counts); number++) {
+    Box piece;
+    Index rest = number;
+    for (int d = inner_dim; d >= 0; d--) {
+      piece.lo[d] = box.lo[d] + rest % counts[d] * step[d];
+      piece.hi[d] = std::min(piece.lo[d] + step[d], box.hi[d]);
+      rest /= counts[d];
+    }
+    visit(piece);
+  }
+}
+
+template <class Visit>
+void for_each_index(const Box& box, const Visit& visit) {
+  for_each_row(box, [&](Coord at) {
+    for (; at[inner_dim] < box.hi[inner_dim]; at[inner_dim]++) visit(static_cast<const Coord&>(at));
+  });
+}
+
+}  // namespace fftbench::validation
