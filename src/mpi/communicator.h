@@ -22,6 +22,7 @@ class Communicator : Immovable {
 
   explicit Communicator(MPI_Comm parent);                        // A duplicate.
   Communicator(const Communicator& parent, WithinNode /*tag*/);  // The ranks that can share memory.
+  Communicator(const Communicator& parent, int color);           // The ranks that give the same color.
   ~Communicator();
 
   MPI_Comm handle() const { return handle_; }

@@ -10,4 +10,6 @@ void check_mpi(int status, const char* step);
 
 Error as_error(const std::exception& exception);
 
+void print_error(const std::string& message);
+
 }  // namespace fftbench

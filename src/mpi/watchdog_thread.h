@@ -7,6 +7,9 @@
 
 namespace fftbench {
 
+// The activity in parentheses after a space, or nothing.
+std::string activity_note();
+
 // While it lives, waits are watched and SIGTERM is reported. Its thread covers what the main thread can't:
 // signals, and waits that block inside a library.
 class WatchdogThread : Immovable {

@@ -11,7 +11,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("FFTBENCH", ROOT / "build" / "fftbench")).resolve()
-MPIEXEC = os.environ.get("MPIEXEC", "mpirun")
+MPIEXEC = os.environ.get("FFTBENCH_MPIEXEC", "mpirun")
 
 # Open MPI's settings for one machine, where tests may run as root and ranks may outnumber cores.
 MPI_ENVIRONMENT = {
@@ -24,6 +24,8 @@ MPI_ENVIRONMENT = {
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_osc": "sm",
+    # mpirun otherwise lingers for seconds after any exit code but 0.
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
 }
 
 

@@ -1,0 +1,1 @@
+fftbench_library(mpi fftbench_exec MPI::MPI_CXX Threads::Threads)

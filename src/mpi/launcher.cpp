@@ -1,0 +1,73 @@
+#include "mpi/launcher.h"
+
+#include <fmt/core.h>
+#include <mpi.h>
+
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+
+namespace fftbench {
+namespace {
+
+#ifdef OPEN_MPI
+constexpr bool open_mpi = true;
+#else
+constexpr bool open_mpi = false;
+#endif
+
+// The first of these variables that holds a number.
+std::optional<int> number_in(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    const std::string text = environment_text(name).value_or("");
+    int value = 0;
+    if (std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc()) return value;
+  }
+  return std::nullopt;
+}
+
+bool under_mpirun_or_pmix() { return number_in({"OMPI_COMM_WORLD_RANK", "PMIX_RANK"}).has_value(); }
+
+}  // namespace
+
+std::optional<std::string> environment_text(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+int launcher_rank() {
+  return number_in({"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}).value_or(0);
+}
+
+void prepare_for_mpi() {
+  if (!open_mpi || under_mpirun_or_pmix()) return;
+  if (environment_text("SLURM_STEP_ID")) {
+    if (launcher_rank() != 0) return;
+    std::fputs(
+        "fftbench: warning: srun started this step without PMIx, so MPI_Init is likely to abort. Use "
+        "\"srun --mpi=pmix\", or export SLURM_MPI_TYPE=pmix, or start fftbench with mpirun\n",
+        stderr);
+  } else if (!number_in({"PMI_RANK", "ALPS_APP_PE", "FLUX_TASK_RANK"})) {
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_btl", "self", 0);
+  }
+}
+
+std::string lone_rank_warning() {
+  if (const auto started = number_in({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"})) {
+    if (*started <= 1) return "";
+    return fmt::format(
+        "this is a one-rank world inside a launch of {} tasks, so each task runs alone. Use \"srun "
+        "--mpi=pmix\", or the mpirun of the MPI that fftbench was built with",
+        *started);
+  }
+  const int allocated = number_in({"SLURM_NTASKS", "SLURM_JOB_NUM_NODES"}).value_or(1);
+  if (allocated <= 1) return "";
+  return fmt::format(
+      "this is a one-rank world inside a SLURM job of {} tasks. To use them all, start fftbench with \"srun "
+      "--mpi=pmix\" or mpirun",
+      allocated);
+}
+
+}  // namespace fftbench
