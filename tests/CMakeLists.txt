@@ -46,7 +46,7 @@ function(fftbench_pytest_files suite)
     set_tests_properties(${name} PROPERTIES
       LABELS "${labels}" TIMEOUT 900 PROCESSORS 2
       SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped(, [0-9]+ warnings?)? in [0-9.]+s"
-      ENVIRONMENT "FFTBENCH=${PROJECT_BINARY_DIR}/fftbench;FFTBENCH_MPIEXEC=${MPIEXEC_EXECUTABLE}")
+      ENVIRONMENT "FFTBENCH=${PROJECT_BINARY_DIR}/fftbench;MPIEXEC=${MPIEXEC_EXECUTABLE}")
   endforeach()
 endfunction()
 

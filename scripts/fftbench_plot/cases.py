@@ -1,0 +1,159 @@
+"""One case of a result file, reduced to what the figures need."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+DIRECTIONS = ("forward", "inverse", "apply")
+GOOD = ("passed", "unvalidated")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A median and its interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def scaled(self, factor: float) -> Estimate:
+        return Estimate(self.value * factor, self.low * factor, self.high * factor)
+
+    def over(self, other: Estimate) -> Estimate:
+        return Estimate(self.value / other.value, self.low / other.high, self.high / other.low)
+
+
+@dataclass(frozen=True)
+class Phase:
+    name: str
+    direction: str
+    median_s: float
+
+
+@dataclass(frozen=True)
+class Baseline:
+    name: str
+    status: str
+    reason: str
+    times: dict[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Case:
+    source: str
+    name: str
+    status: str
+    reason: str
+    problem: str  # What was computed, but for the shape.
+    shape: tuple[int, ...]
+    batch: int
+    transform_points: int  # In one transform: the product of the extents along its axes.
+    ranks: int
+    nodes: int
+    grid: str
+    backend: str
+    asked_backend: str
+    engine: str
+    settings: tuple[str, ...]  # The other choices that can change its speed.
+    marks: tuple[str, ...]  # What a reader must be told wherever the case appears.
+    hardware: str
+    software: tuple[str, ...]
+    shared: bool  # Ranks shared a core or a GPU.
+    planted_fault: bool
+    times: dict[str, Estimate] = field(default_factory=dict)
+    phases: tuple[Phase, ...] = ()
+    baselines: tuple[Baseline, ...] = ()
+    limit: Estimate | None = None
+    errors: dict[str, float] = field(default_factory=dict)  # Relative L2, of forward and roundtrip.
+    tolerance: float = 0
+
+    @property
+    def good(self) -> bool:
+        return self.status in GOOD and not self.planted_fault
+
+    @property
+    def points(self) -> int:
+        return self.batch * math.prod(self.shape)
+
+    @property
+    def work(self) -> float:
+        """N log N, or N for a workload that transforms nothing."""
+        return self.points * max(math.log2(self.transform_points), 1)
+
+    @property
+    def size(self) -> str:
+        return "×".join(map(str, self.shape))
+
+    @property
+    def variant(self) -> str:
+        return joined(*self.settings, *self.marks)
+
+    @property
+    def strategy(self) -> str:
+        return joined(f"{self.grid} {self.backend}", self.variant)
+
+    @property
+    def placement(self) -> str:
+        return counted(self.ranks, "rank") + (f" on {self.nodes} nodes" if self.nodes > 1 else "")
+
+
+def joined(*parts: str) -> str:
+    return ", ".join(part for part in parts if part)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" + "s" * (count != 1)
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def pooled(estimates: list[Estimate]) -> Estimate:
+    """Of repeated runs: the median of their medians, in an interval that holds all of theirs."""
+    return Estimate(
+        statistics.median(each.value for each in estimates),
+        min(each.low for each in estimates),
+        max(each.high for each in estimates),
+    )
+
+
+def pooled_times(repeats: list[Case]) -> dict[str, Estimate]:
+    found = {way: [case.times[way] for case in repeats if way in case.times] for way in DIRECTIONS}
+    return {direction: pooled(times) for direction, times in found.items() if times}
+
+
+def identity(case: Case) -> Hashable:
+    """Cases with the same identity are repeats of each other."""
+    return case.problem, case.shape, case.ranks, case.nodes, case.strategy
+
+
+def told_apart(cases: list[Case]) -> list[Case]:
+    """Adds to the labels what would otherwise pool unlike cases as repeats: hardware, versions and names."""
+    good = [case for case in cases if case.good]
+    hardware = grouped(good, lambda case: case.problem)
+    mixed = {problem for problem, alike in hardware.items() if len({each.hardware for each in alike}) > 1}
+    versions = Counter(version for case in good for version in case.software)
+    cases = [
+        replace(
+            case,
+            problem=joined(case.problem, case.hardware if case.problem in mixed else ""),
+            settings=(*case.settings, *(each for each in case.software if 0 < versions[each] < len(good))),
+        )
+        for case in cases
+    ]
+    names = [{case.name for case in alike if case.good} for alike in grouped(cases, identity).values()]
+    clashing = {name for alike in names if len(alike) > 1 for name in alike}
+    cases = [replace(c, settings=(*c.settings, c.name)) if c.name in clashing else c for c in cases]
+    return sorted(cases, key=lambda c: (c.problem, c.points, c.shape, c.ranks, c.nodes, c.strategy))

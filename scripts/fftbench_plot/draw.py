@@ -1,0 +1,85 @@
+"""Lays a figure's panels out on pages, and saves each as PNG and SVG."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import matplotlib.figure
+import matplotlib.style
+
+from .draw_panels import SHARED, draw_bars, draw_heat, draw_lines
+from .figures import BarPanel, Figure, HeatPanel, LinePanel, Panel, pieces
+from .text import for_matplotlib
+
+PANELS_PER_PAGE = 6
+COLUMN_INCHES = 6
+STYLE = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "fftbench",
+}
+
+
+def height_inches(panel: Panel) -> float:
+    """Of the plot itself."""
+    if isinstance(panel, BarPanel):
+        names = {name for bar in panel.bars for name, _ in bar.segments}
+        lines = max(for_matplotlib(bar.label, 72).count("\n") + 1 for bar in panel.bars)
+        return max((0.13 + 0.14 * lines) * len(panel.bars), 0.19 * len(names), 0.6)
+    if isinstance(panel, HeatPanel):
+        return 0.55 * len({grid for grid, _ in panel.cells})
+    return 3
+
+
+def margin_inches(panel: Panel) -> float:
+    """For its title, tick labels and legend."""
+    if isinstance(panel, LinePanel):
+        return 1.4 + 0.1 * len({line.series for line in panel.lines})
+    return 0.85
+
+
+def has_dagger(panel: Panel) -> bool:
+    if isinstance(panel, BarPanel):
+        return any(bar.shared for bar in panel.bars)
+    return isinstance(panel, HeatPanel) and any(cell.shared for cell in panel.cells.values())
+
+
+def draw_page(figure: Figure, panels: list[Panel]) -> matplotlib.figure.Figure:
+    wide = isinstance(panels[0], BarPanel)
+    rows = list(pieces(panels, 1 if wide else 2))
+    heights = [max(map(height_inches, row)) for row in rows]
+    width = COLUMN_INCHES * (2 if wide or len(panels) > 1 else 1.15)
+    height = sum(heights) + sum(max(map(margin_inches, row)) for row in rows) + 0.8
+    page = matplotlib.figure.Figure(figsize=(width, height), constrained_layout=True)
+    grid = page.add_gridspec(len(rows), len(rows[0]), height_ratios=heights)
+    for index, panel in enumerate(panels):
+        axes = page.add_subplot(grid[index])
+        axes.set_title(for_matplotlib(panel.title, 64))
+        if isinstance(panel, LinePanel):
+            draw_lines(axes, panel)
+        elif isinstance(panel, BarPanel):
+            draw_bars(axes, panel)
+        else:
+            draw_heat(axes, panel)
+    note = f" {SHARED} Ranks shared a core or GPU." if any(map(has_dagger, panels)) else ""
+    page.suptitle(figure.title, fontsize=13, fontweight="bold")
+    page.supxlabel(for_matplotlib(figure.caption + note, int(width * 15)), fontsize=8, color="#555555")
+    return page
+
+
+def save_pages(figure: Figure, folder: Path, most: int) -> Iterator[Path]:
+    """Yields each SVG file. The second page is NAME-2."""
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The SVG has the text all the same.
+        for number, panels in zip(range(1, most + 1), pieces(figure.panels, PANELS_PER_PAGE)):
+            page = draw_page(figure, panels)
+            path = folder / (figure.name + f"-{number}" * (number > 1))
+            page.savefig(path.with_suffix(".png"), dpi=130)
+            page.savefig(path.with_suffix(".svg"), metadata={"Date": None})
+            yield path.with_suffix(".svg")

@@ -1,0 +1,161 @@
+"""Draws each kind of panel on matplotlib axes."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from matplotlib import cm, colors, ticker
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, Rectangle
+
+from .cases import Estimate
+from .figures import BarPanel, HeatPanel, LinePanel, Unit
+from .text import for_matplotlib, quantity
+
+Axes = Any
+
+# Okabe and Ito's colours, which readers with colour blindness can tell apart.
+PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#555555", "#b5a800"]
+HATCHES = ["", "//", "..", "xx"]
+STYLES = {"inverse": ("--", "s"), "roundtrip": ("--", "s"), "ideal": (":", ""), "tolerance": (":", "_")}
+SHARED = "†"
+
+
+def style_of(name: str) -> dict[str, str]:
+    linestyle, marker = STYLES.get(name, ("-", "o"))
+    return {"linestyle": linestyle, "marker": marker}
+
+
+def whiskers(estimates: list[Estimate]) -> list[list[float]]:
+    below = [max(each.value - each.low, 0) for each in estimates]
+    return [below, [max(each.high - each.value, 0) for each in estimates]]
+
+
+def label_ticks(axis: Any, unit: Unit) -> None:
+    axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: quantity(value, unit)))
+    axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def add_legend(axes: Axes, entries: list[tuple[Any, str]], **placement: Any) -> None:
+    labels = [for_matplotlib(label, 44) for _, label in entries]
+    axes.legend([handle for handle, _ in entries], labels, frameon=False, fontsize=8, **placement)
+
+
+def set_log_x(axes: Axes, ticks: dict[float, str]) -> None:
+    """Labels as many of the ticks as have room."""
+    low, high = min(ticks), max(ticks)
+    span = max(math.log(high / low), 1)
+    kept = [low]
+    for tick in sorted(ticks):
+        if math.log(tick / kept[-1]) > span / 14:
+            kept.append(tick)
+    axes.set_xscale("log")
+    axes.set_xlim(low / math.exp(span / 12), high * math.exp(span / 12))
+    axes.xaxis.set_minor_locator(ticker.NullLocator())
+    slanted = len(kept) > 2 and sum(len(ticks[tick]) for tick in kept) > 30
+    axes.set_xticks(kept)
+    axes.set_xticklabels(
+        [ticks[tick] for tick in kept], **({"rotation": 35, "ha": "right"} if slanted else {})
+    )
+
+
+def set_y(axes: Axes, panel: LinePanel) -> None:
+    estimates = [point.y for line in panel.lines for point in line.points]
+    low, high = min(each.low for each in estimates), max(each.high for each in estimates)
+    if panel.unit == "percent":
+        axes.axhline(1, color="black", linestyle=":", linewidth=1)
+        axes.set_ylim(0, 1.1 * min(high, 2 * max(each.value for each in estimates)))
+    else:
+        margin = max((high / low) ** 0.06, math.sqrt(3 * low / high))
+        axes.set_yscale("log")
+        axes.set_ylim(low / margin, high * margin)
+        steps = (1, 2, 3, 5, 7) if high < 8 * low else (1, 2, 5) if high < 300 * low else (1,)
+        axes.yaxis.set_major_locator(ticker.LogLocator(subs=steps, numticks=12))
+    label_ticks(axes.yaxis, panel.unit)
+
+
+def draw_lines(axes: Axes, panel: LinePanel) -> None:
+    palette = dict(zip(dict.fromkeys(line.series for line in panel.lines), PALETTE))
+    for line in panel.lines:
+        color, style = palette[line.series], style_of(line.style)
+        xs, ys = [point.x for point in line.points], [point.y.value for point in line.points]
+        axes.plot(xs, ys, color=color, linewidth=1.4, markersize=5, **style)
+        if line.style not in ("ideal", "tolerance"):
+            errors = whiskers([point.y for point in line.points])
+            axes.errorbar(xs, ys, yerr=errors, fmt="none", ecolor=color, elinewidth=0.9, capsize=2.5)
+        for point in (point for point in line.points if point.shared):
+            axes.plot(point.x, point.y.value, style["marker"], color=color, mfc="white", ms=5, zorder=3)
+
+    set_log_x(axes, panel.x_ticks)
+    set_y(axes, panel)
+    axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
+    axes.grid(color="#e4e4e4")
+    entries = [(Line2D([], [], color=color, linewidth=3), series) for series, color in palette.items()]
+    for name in dict.fromkeys(line.style for line in panel.lines):
+        entries.append((Line2D([], [], color="#444444", markersize=4, **style_of(name)), name))
+    if any(point.shared for line in panel.lines for point in line.points):
+        hollow = Line2D([], [], color="#444444", linestyle="", marker="o", mfc="white")
+        entries.append((hollow, "ranks shared a core or GPU"))
+    drop = 0.36 if any(label.get_rotation() for label in axes.get_xticklabels()) else 0.17
+    add_legend(axes, entries, loc="upper center", bbox_to_anchor=(0.5, -drop), ncol=2, handlelength=3)
+
+
+def draw_bars(axes: Axes, panel: BarPanel) -> None:
+    names = dict.fromkeys(name for bar in panel.bars for name, _ in bar.segments)
+    fills = {
+        name: {"facecolor": PALETTE[index % 8], "hatch": HATCHES[index // 8 % 4], "edgecolor": "white"}
+        for index, name in enumerate(names)
+    }
+    widest = panel.reference or 0
+    for row, bar in enumerate(panel.bars):
+        end = 0.0
+        for name, length in bar.segments:
+            axes.barh(row, length, left=end, height=0.7, linewidth=0.6, **fills[name])
+            end += length
+        axes.errorbar(bar.total.value, row, xerr=whiskers([bar.total]), fmt="ko", ms=3, lw=0.9, capsize=2.5)
+        end = max(end, bar.total.high)
+        text = quantity(bar.total.value, panel.unit) + f" {SHARED}" * bar.shared
+        axes.annotate(text, (end, row), xytext=(5, 0), textcoords="offset points", va="center", fontsize=8)
+        widest = max(widest, end)
+    if panel.reference:
+        axes.axvline(panel.reference, color="black", linestyle=":", linewidth=1, zorder=0.5)
+
+    axes.set_yticks(range(len(panel.bars)))
+    axes.set_yticklabels([for_matplotlib(bar.label, 72) for bar in panel.bars], fontsize=8)
+    axes.set(xlabel=panel.x_label, xlim=(0, widest * 1.15), ylim=(len(panel.bars) - 0.4, -0.6))
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
+    label_ticks(axes.xaxis, panel.unit)
+    axes.grid(axis="x", color="#e4e4e4")
+    entries = [(Patch(**fill), name) for name, fill in fills.items()]
+    add_legend(axes, entries, loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def draw_heat(axes: Axes, panel: HeatPanel) -> None:
+    # By length first, so that 2×8 comes before 16×1.
+    grids = sorted({grid for grid, _ in panel.cells}, key=lambda grid: (len(grid.split("×")[0]), grid))
+    backends = sorted({backend for _, backend in panel.cells})
+    times = [cell.time.value for cell in panel.cells.values() if cell.time]
+    shade = colors.LogNorm(min(times), max(*times, 2 * min(times)))
+    for (grid, backend), cell in panel.cells.items():
+        x, y = backends.index(backend), grids.index(grid)
+        text, fill, ink = for_matplotlib(cell.status, 16), "#eeeeee", "#555555"
+        if cell.time:
+            darkness = float(shade(cell.time.value))
+            fill, ink = cm.YlOrBr(0.1 + 0.75 * darkness), "white" if darkness > 0.7 else "black"
+            time, low, high = (
+                quantity(t, "seconds") for t in (cell.time.value, cell.time.low, cell.time.high)
+            )
+            text = time + f" {SHARED}" * cell.shared + f"\n{low} to {high}"
+        corner = (x - 0.5, y - 0.5)
+        axes.add_patch(Rectangle(corner, 1, 1, facecolor=fill, edgecolor="white"))
+        if cell.time and cell.time.value == min(times):
+            axes.add_patch(Rectangle(corner, 1, 1, fill=False, linewidth=2, zorder=3, clip_on=False))
+        axes.text(x, y, text, ha="center", va="center", color=ink, fontsize=8)
+    axes.set_xticks(range(len(backends)))
+    axes.set_xticklabels([for_matplotlib(backend, 16) for backend in backends])
+    axes.set_yticks(range(len(grids)))
+    axes.set_yticklabels([for_matplotlib(grid, 16) for grid in grids])
+    axes.set(xlabel="backend", ylabel="grid", xlim=(-0.5, len(backends) - 0.5), ylim=(len(grids) - 0.5, -0.5))
+    axes.set_frame_on(False)
+    axes.tick_params(length=0)

@@ -1,0 +1,115 @@
+"""Figures as plain data. The analyses make them without matplotlib, and draw.py only draws them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar, Union
+
+from .cases import Case, Estimate
+
+Item = TypeVar("Item")
+Row = dict[str, Union[str, int, float, bool]]
+Unit = Literal["seconds", "percent", "ratio", "error"]
+
+SERIES_PER_PANEL = 8
+BARS_PER_PANEL = 20
+INTERVALS = "Intervals are the medians' 95% intervals; for repeated runs, the range of all their intervals."
+
+
+@dataclass(frozen=True)
+class Point:
+    x: float
+    y: Estimate
+    shared: bool = False
+
+
+@dataclass(frozen=True)
+class Line:
+    series: str  # Lines of one series have one colour and one legend entry.
+    style: str  # A direction or check, or "ideal" or "tolerance".
+    points: list[Point]
+
+
+@dataclass(frozen=True)
+class LinePanel:
+    title: str
+    x_label: str
+    x_ticks: dict[float, str]
+    y_label: str
+    unit: Unit
+    lines: list[Line]
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    segments: list[tuple[str, float]]  # Named for the legend.
+    total: Estimate
+    shared: bool
+
+
+@dataclass(frozen=True)
+class BarPanel:
+    title: str
+    x_label: str
+    unit: Unit
+    bars: list[Bar]
+    reference: float | None = None
+
+
+@dataclass(frozen=True)
+class Cell:
+    time: Estimate | None  # None for a case that is not good.
+    status: str
+    shared: bool
+
+
+@dataclass(frozen=True)
+class HeatPanel:
+    title: str
+    cells: dict[tuple[str, str], Cell]  # By grid and backend.
+
+
+Panel = Union[LinePanel, BarPanel, HeatPanel]
+
+
+@dataclass
+class Figure:
+    name: str  # Of its files.
+    title: str
+    caption: str
+    needs: str  # What results it takes to draw one.
+    panels: list[Panel] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)  # Every number drawn.
+
+
+def pieces(items: Sequence[Item], size: int) -> Iterator[list[Item]]:
+    for start in range(0, len(items), size):
+        yield list(items[start : start + size])
+
+
+def is_shared(repeats: list[Case]) -> bool:
+    return any(case.shared for case in repeats)
+
+
+def case_row(repeats: list[Case]) -> Row:
+    """The columns that say which case a row is about."""
+    case = repeats[0]
+    return {
+        "name": case.name,
+        "problem": case.problem,
+        "shape": case.size,
+        "points": case.points,
+        "ranks": case.ranks,
+        "nodes": case.nodes,
+        "grid": case.grid,
+        "backend": case.backend,
+        "variant": case.variant,
+        "shared": is_shared(repeats),
+        "runs": len(repeats),
+    }
+
+
+def estimate_row(name: str, estimate: Estimate) -> Row:
+    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}

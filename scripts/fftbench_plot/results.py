@@ -1,0 +1,188 @@
+"""Finds and reads result files. One that is damaged or foreign is named, and gives no case at all."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .cases import DIRECTIONS, GOOD, Baseline, Case, Estimate, Phase, joined, told_apart
+
+Json = dict[str, Any]
+
+# Choices that label a case, unless they are "auto" or have this default.
+SETTINGS = {"engine": None, "chunks": None, "threads": None, "planning": None, "norm": "backward"}
+
+
+class ForeignError(Exception):
+    pass
+
+
+@dataclass
+class Results:
+    cases: list[Case] = field(default_factory=list)
+    environments: dict[str, Json] = field(default_factory=dict)  # By file.
+    notes: list[str] = field(default_factory=list)  # On files that were left out, or are unfinished.
+    bad_input: bool = False
+
+
+def amount(value: Any, name: str, least: float = 0) -> float:
+    if isinstance(value, bool) or not isinstance(value, (int, float)) or not least <= value < 1e30:
+        raise ValueError(f"{name} is {json.dumps(value)[:40]}")
+    return float(value)
+
+
+def count(value: Any, name: str) -> int:
+    return int(amount(value, name, least=1))
+
+
+def read_estimate(timing: Json) -> Estimate | None:
+    """None for a time too short for the clock, which no log axis or ratio can take."""
+    median = amount(timing["median_s"], "median_s")
+    low, high = (amount(bound, "ci95_s") for bound in timing.get("ci95_s") or (median, median))
+    if median < 1e-12:
+        return None
+    return Estimate(median, min(low, median) if low >= 1e-12 else median, max(high, median))
+
+
+def read_times(timings: Json) -> dict[str, Estimate]:
+    estimates = {way: read_estimate(timings[way]) for way in DIRECTIONS if timings.get(way)}
+    return {direction: estimate for direction, estimate in estimates.items() if estimate}
+
+
+def read_baselines(case: Json) -> Iterator[Baseline]:
+    for each in case.get("baselines") or []:
+        times = read_times(each.get("timing") or {}) if each["status"] in GOOD else {}
+        yield Baseline(str(each["name"]), str(each["status"]), str(each.get("reason") or ""), times)
+    if raw := (case.get("exchange") or {}).get("raw_all_to_all"):
+        yield Baseline("raw all-to-all", "passed", "", read_times({"apply": raw["timing"]}))
+
+
+def read_measurements(case: Json) -> Json:
+    validation = case.get("validation") or {}
+    errors = {check: (validation.get(check) or {}).get("rel_l2") for check in ("forward", "roundtrip")}
+    copy = read_estimate(case["limit"]["copy"]) if case.get("limit") else None
+    return {
+        "times": read_times(case.get("timing") or {}),
+        "phases": tuple(
+            Phase(str(phase["name"]), str(phase["direction"]), amount(phase["median_s"], "median_s"))
+            for phase in case.get("phases") or []
+        ),
+        "limit": copy.scaled(2) if copy else None,
+        "errors": {check: amount(error, "rel_l2") for check, error in errors.items() if error is not None},
+        "tolerance": amount(validation.get("tolerance") or 0, "tolerance"),
+    }
+
+
+def spelled(value: Any) -> str:
+    return f"[{','.join(map(spelled, value))}]" if isinstance(value, list) else str(value)
+
+
+def describe_problem(config: Json, dimensions: int, axes: list[int], batch: int) -> str:
+    workload = config.get("workload") or "fft"
+    words = [workload, config.get("transform"), config.get("precision"), config.get("device")]
+    halo = config.get("halo") if workload == "halo" else None
+    return joined(
+        " ".join(str(word) for word in words if word and word != "auto"),
+        f"{dimensions}-D" if dimensions in (1, 2) else "",
+        f"axes {spelled(axes)}" if len(axes) < dimensions else "",
+        f"batch {batch}" if batch > 1 else "",
+        "transposed" if config.get("layout") == "transposed" else "",
+        "linear" if config.get("convolution") == "linear" else "",
+        f"width {spelled(halo['width'])}" if halo else "",
+        f"periodic {spelled([int(flag) for flag in halo['periodic']])}" if halo else "",
+    )
+
+
+def read_case(case: Json, source: Path, environment: Json) -> Case:
+    status, config = str(case["status"]), case["config"]
+    asked = case.get("requested") or config
+    # A case that never ran may not have come as far as knowing its shape.
+    extents = config["shape"] if status in GOOD else config.get("shape") or []
+    shape = tuple(count(extent, "shape") for extent in extents)
+    if len(shape) > 3 or (status in GOOD and not shape):
+        raise ValueError(f"shape has {len(shape)} extents")
+    listed = config.get("axes") if shape and isinstance(config.get("axes"), list) else range(len(shape))
+    axes = sorted(int(axis) % len(shape) for axis in listed)
+    transforms = config.get("workload") not in ("transpose", "halo")
+    batch = count(config["batch"], "batch") if config.get("batch") not in (None, "auto") else 1
+    pdims, wire, fault = config.get("pdims") or "auto", config.get("wire"), config.get("inject")
+
+    chosen = [key for key, default in SETTINGS.items() if asked.get(key) not in (None, "auto", default)]
+    settings = [f"{key} {spelled(asked[key])}" for key in chosen] + ["in place"] * bool(
+        config.get("in_place")
+    )
+    marks = [f"wire {wire}"] * (wire not in (None, "exact")) + ["unvalidated"] * (status == "unvalidated")
+    return Case(
+        source=str(source),
+        name=str(config.get("name") or source.stem),
+        status=status,
+        reason=str(case.get("reason") or ""),
+        problem=describe_problem(config, len(shape), axes, batch),
+        shape=shape,
+        batch=batch,
+        transform_points=math.prod(shape[axis] for axis in axes) if transforms else 1,
+        ranks=count(case["ranks"], "ranks"),
+        nodes=int(amount(case.get("nodes", 1), "nodes")),
+        grid="×".join(map(str, pdims)) if isinstance(pdims, list) else str(pdims),
+        backend=str(config.get("backend") or "auto"),
+        asked_backend=str(asked.get("backend") or "auto"),
+        engine=spelled(config.get("engine") or "auto"),
+        settings=tuple(settings),
+        marks=tuple(marks + [f"inject {fault}"] * bool(fault)),
+        hardware=str((case.get("per_rank") or [{}])[0].get("device", "")),
+        software=(f"fftbench {environment.get('fftbench')}", str(environment.get("mpi")).split(",")[0]),
+        shared=bool(case.get("shared_core") or case.get("shared_device")),
+        planted_fault=bool(fault),
+        baselines=tuple(read_baselines(case)),
+        **(read_measurements(case) if status in GOOD else {}),
+    )
+
+
+def read_file(path: Path, results: Results) -> None:
+    document = json.loads(path.read_bytes())
+    if not isinstance(document, dict) or "schema_version" not in document:
+        raise ForeignError("it is not an fftbench result; give the file that --output wrote")
+    if document["schema_version"] != 1:
+        raise ValueError(f"its schema_version is {document['schema_version']!r}, and this script reads 1")
+    environment = dict(document.get("environment") or {})
+    if not isinstance(document["cases"], list):
+        raise ValueError("its cases are not a list")
+    results.cases += [read_case(case, path, environment) for case in document["cases"]]
+    results.environments[str(path)] = environment
+    if not document.get("complete", True):
+        results.notes.append(f"{path}: its job has not finished, or was stopped, so cases may be missing")
+
+
+def files_in(folder: Path) -> list[Path]:
+    if (folder / "submissions.json").is_file():  # A study keeps the results that it replaced elsewhere.
+        folder /= "results"
+    return sorted(path for path in folder.rglob("*.[jJ][sS][oO][nN]") if path.is_file())
+
+
+def read_results(paths: list[Path]) -> Results:
+    results = Results()
+    files = {}
+    for path in paths:
+        for file in files_in(path) if path.is_dir() else [path]:
+            files[file.resolve()] = file
+    for path in files.values():
+        try:
+            read_file(path, results)
+            continue
+        except ForeignError as error:
+            reason = str(error)
+            results.bad_input |= path in paths  # A folder may well hold configs too.
+        except OSError as error:
+            reason = f"it can't be read: {error.strerror}"
+            results.bad_input = True
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+            detail = f"the field {error} is missing" if isinstance(error, KeyError) else str(error)
+            reason = f"it is damaged or not an fftbench result ({detail})"
+            results.bad_input = True
+        results.notes.append(f"{path}: left out, since {reason}")
+    results.cases = told_apart(results.cases)
+    return results

@@ -1,0 +1,1 @@
+"""Scaling studies on SLURM: one JSON file in, a folder of jobs, results and a report out."""

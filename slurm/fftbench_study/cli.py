@@ -1,0 +1,164 @@
+"""The command line."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import shlex
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from . import scheduler, submission
+from .errors import Error, InputError
+from .folder import Folder, write_json
+from .job_scripts import Launch
+from .site import default_site_path, read_site
+from .status import outcome, print_status
+from .study import Job, Study, checked_time, read_study
+
+
+def hint(command: str, folder: Folder) -> str:
+    return shlex.join([sys.argv[0], command, str(folder.path)])
+
+
+def make_launch(study: Study, folder: Folder) -> Launch:
+    if not str(folder.path).isprintable():
+        raise InputError(
+            f"sbatch can't take the control characters in {str(folder.path)!r}; use another folder"
+        )
+    site = read_site(Path(folder.site_file))
+    site = replace(
+        site,
+        gpus_per_node=study.resources.get("gpus_per_node", site.gpus_per_node),
+        ranks_per_node=study.resources.get("ranks_per_node", site.ranks_per_node),
+        cpus_per_rank=study.resources.get("cpus_per_rank", site.cpus_per_rank),
+    )
+    return Launch(study, site, folder, scheduler.mpi_plugin() if site.mpi == "auto" else site.mpi)
+
+
+def submit(launch: Launch, jobs: list[Job], queue: dict[str, str]) -> None:
+    folder = launch.folder
+    try:
+        submission.submit(launch, jobs, queue)
+    except Error as error:
+        advice = (
+            f"Mend {folder.site_file} or {folder.path / 'study.json'}, then run: {hint('resubmit', folder)}"
+        )
+        raise Error(f"{error}\n{advice}") from None
+    print(f"Follow it with: {hint('status', folder)}")
+
+
+def start(arguments: argparse.Namespace) -> int:
+    study = read_study(arguments.study)
+    stem = re.sub(r"[^\w.-]+", "-", study.name).strip("-.")[:60] or "study"
+    path = (arguments.output or Path("studies") / f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}").resolve()
+    folder = Folder(path, os.getcwd(), os.path.abspath(arguments.site or default_site_path()))
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} is in use. Choose another --output, or run: {hint('resubmit', folder)}")
+    launch = make_launch(study, folder)
+    submission.check_configs(launch, study.jobs)
+    if arguments.dry_run:
+        submission.show(launch, study.jobs)
+        return 0
+    queue = scheduler.queue()  # Without SLURM, this fails before there is a folder.
+    path.mkdir(parents=True, exist_ok=True)
+    write_json(path / "study.json", study.document)
+    folder.save()
+    submit(launch, study.jobs, queue)
+    return 0
+
+
+def status(arguments: argparse.Namespace) -> int:
+    folder = Folder.load(arguments.folder)
+    try:
+        queue = scheduler.queue()
+    except Error as error:
+        print(f"Judging by the result files alone, since {error}", file=sys.stderr)
+        queue = {}
+    if not print_status(read_study(folder.path / "study.json"), folder, queue):
+        return 0
+    print(f"Run what failed again with: {hint('resubmit', folder)}")
+    return 1
+
+
+def resubmit(arguments: argparse.Namespace) -> int:
+    folder = Folder.load(arguments.folder)
+    if arguments.site:
+        folder.site_file = os.path.abspath(arguments.site)
+    study = read_study(folder.path / "study.json")
+    if arguments.time:
+        study = replace(study, time=checked_time(arguments.time, "--time"))
+    queue = scheduler.queue()
+    again = ("failed", "skipped") if arguments.skipped else ("failed",)
+    jobs = []
+    for job in study.jobs:
+        steps = [step for step in job.steps if outcome(folder.result(step)).state in again]
+        if steps and folder.last_id(job.name) not in queue:
+            jobs.append(replace(job, steps=steps))
+    if not jobs and (folder.last_id("report") in queue or (folder.path / "report/report.html").exists()):
+        print("Nothing to resubmit.")
+        return 0
+    launch = make_launch(study, folder)
+    submission.check_configs(launch, jobs)
+    if arguments.dry_run:
+        submission.show(launch, jobs)
+    else:
+        submit(launch, jobs, queue)
+    return 0
+
+
+def cancel(arguments: argparse.Namespace) -> int:
+    folder = Folder.load(arguments.folder)
+    queue = scheduler.queue()
+    # The report goes first, or the end of the others would start it.
+    job_ids = [folder.last_id(name) for name in sorted(folder.job_ids, key=lambda name: name != "report")]
+    job_ids = [job_id for job_id in job_ids if job_id in queue]
+    scheduler.cancel(job_ids)
+    print(f"Cancelled {len(job_ids)} jobs.")
+    return 0
+
+
+COMMANDS = {
+    "start": (start, "submit a study's jobs, and a last one that draws the report (the default)"),
+    "status": (status, "show each job's state; exit 1 if any failed"),
+    "resubmit": (resubmit, "submit again only the steps that failed, and the report"),
+    "cancel": (cancel, "cancel the jobs that haven't ended"),
+}
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description="Runs a strong- or weak-scaling study of fftbench on SLURM.",
+        epilog="Example: %(prog)s slurm/studies/strong.json --dry-run. docs/slurm.md has the keys.",
+    )
+    subparsers = parser.add_subparsers(dest="command", required=True)
+    for name, (_, summary) in COMMANDS.items():
+        command = subparsers.add_parser(name, help=summary, description=summary)
+        if name == "start":
+            command.add_argument("study", type=Path, help="the study's JSON file")
+            command.add_argument("--output", type=Path, help="its folder (default: studies/NAME-DATE-TIME)")
+        else:
+            command.add_argument("folder", type=Path, help="the study's folder")
+        if name in ("start", "resubmit"):
+            default = "./site.json, else slurm/site.json" if name == "start" else "the one used before"
+            command.add_argument("--site", type=Path, help=f"the site file (default: {default})")
+            command.add_argument("--dry-run", action="store_true", help="only check and print the jobs")
+        if name == "resubmit":
+            command.add_argument("--time", help="another time limit for these jobs")
+            command.add_argument("--skipped", action="store_true", help="run the skipped steps again too")
+    return parser
+
+
+def main(argv: list[str]) -> int:
+    if argv and argv[0] not in (*COMMANDS, "-h", "--help"):
+        argv = ["start", *argv]
+    parser = make_parser()
+    arguments = parser.parse_args(argv)
+    try:
+        return COMMANDS[arguments.command][0](arguments)
+    except (Error, OSError) as error:
+        print(f"{parser.prog}: {error}", file=sys.stderr)
+        return error.exit_code if isinstance(error, Error) else Error.exit_code

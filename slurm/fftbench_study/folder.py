@@ -1,0 +1,52 @@
+"""A study's folder, and its record of what was submitted."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .errors import InputError
+from .settings_file import read_object
+from .study import Step
+
+RECORD = "submissions.json"
+
+
+def write_json(path: Path, document: Any) -> None:
+    draft = path.with_suffix(".draft")
+    draft.write_text(json.dumps(document, indent=2) + "\n")
+    draft.replace(path)
+
+
+@dataclass
+class Folder:
+    path: Path
+    working_directory: str  # Where the config's relative paths start.
+    site_file: str
+    job_ids: dict[str, list[str]] = field(default_factory=dict)  # By job name, oldest first.
+
+    @staticmethod
+    def load(path: Path) -> Folder:
+        if not (path / RECORD).is_file():
+            raise InputError(f"{path} is not a study's folder: it has no {RECORD}")
+        record = read_object(path / RECORD)
+        try:
+            job_ids = {name: [str(each) for each in ids] for name, ids in record["job_ids"].items()}
+            return Folder(path.resolve(), str(record["working_directory"]), str(record["site_file"]), job_ids)
+        except (KeyError, TypeError, AttributeError):
+            raise InputError(f"{path / RECORD} is damaged; start the study again in a new folder") from None
+
+    def save(self) -> None:
+        record = {"working_directory": self.working_directory, "site_file": self.site_file}
+        write_json(self.path / RECORD, {**record, "job_ids": self.job_ids})
+
+    def last_id(self, job_name: str) -> str:
+        return (self.job_ids.get(job_name) or [""])[-1]
+
+    def log(self, job_name: str) -> Path:
+        return self.path / "logs" / f"{job_name}-{self.last_id(job_name)}.log"
+
+    def result(self, step: Step) -> Path:
+        return self.path / "results" / f"{step.name}.json"

@@ -1,0 +1,95 @@
+"""The text of the batch scripts. Every name and path is quoted for whichever of sbatch and bash reads it."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from dataclasses import dataclass
+
+from .folder import Folder
+from .site import HOME, Site
+from .study import Job, Study
+
+
+@dataclass(frozen=True)
+class Launch:
+    """All that the scripts depend on. The site has the study's overrides applied."""
+
+    study: Study
+    site: Site
+    folder: Folder
+    mpi_plugin: str
+
+    @property
+    def ranks_per_node(self) -> int:
+        return self.site.ranks_per_node or self.site.gpus_per_node or 1
+
+
+def directive(option: str) -> str:
+    """sbatch has its own quoting: a backslash escapes, also within double quotes."""
+    name, equals, value = option.partition("=")
+    if not re.fullmatch(r"[\w./:,%=+-]*", value, re.ASCII):
+        value = '"' + re.sub(r'(["\\])', r"\\\1", value) + '"'
+    return f"#SBATCH {name}{equals}{value}"
+
+
+def preamble(launch: Launch, name: str, options: list[str]) -> list[str]:
+    site = launch.site
+    named = {
+        "job-name": f"{launch.study.name}-{name}",
+        "chdir": str(launch.folder.path),
+        "output": f"logs/{name}-%j.log",
+        "account": site.account,
+        "partition": site.partition,
+        "qos": site.qos,
+    }
+    options = [f"--{key}={value}" for key, value in named.items() if value] + options
+    lines = ["#!/bin/bash", *map(directive, options), ""]
+    lines.append(f"study={shlex.quote(str(launch.folder.path))}")
+    lines.append(f"cd {shlex.quote(launch.folder.working_directory)} || exit 3")
+    if site.modules:
+        lines.append("type module > /dev/null 2>&1 || source /etc/profile")
+    lines += [f"module load {shlex.quote(module)} || exit 3" for module in site.modules]
+    lines += [f"eval {shlex.quote(command)} || exit 3" for command in site.setup]
+    return lines
+
+
+def job_script(launch: Launch, job: Job) -> str:
+    site = launch.site
+    layout = [f"--ntasks-per-node={launch.ranks_per_node}", f"--cpus-per-task={site.cpus_per_rank}"]
+    options = [f"--nodes={job.nodes}", *layout, f"--time={launch.study.time}"]
+    if site.gpus_per_node:
+        # Not --gpus-per-task, which hides a node's other GPUs, and with them CUDA IPC and NVLink.
+        options.append(f"--gpus-per-node={site.gpus_per_node}")
+    if site.constraint:
+        options.append(f"--constraint={site.constraint}")
+
+    # srun doesn't inherit --cpus-per-task in SLURM 22.05 and 23.02.
+    srun = ["srun", "--kill-on-bad-exit=1", f"--ntasks={job.nodes * launch.ranks_per_node}", *layout]
+    if launch.mpi_plugin:
+        srun.append(f"--mpi={launch.mpi_plugin}")
+    program = [site.fftbench]
+    if site.gpus_per_node and str(job.steps[0].config.get("device")).lower() != "cpu":
+        program += ["--require", "gpu"]
+
+    lines = [
+        *preamble(launch, job.name, options + site.sbatch_options),
+        "",
+        "status=0",
+        "run() {",
+        '  echo "== $2"',
+        f"  {shlex.join(srun + site.srun_options)} \\",
+        f"    {shlex.join(program)} \\",
+        '    --config "$study/configs/$1.json" --output "$study/results/$2.json" || status=$?',
+        "}",
+        *(f"run {step.config_name} {step.name}" for step in job.steps),
+        "exit $status",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def report_script(launch: Launch) -> str:
+    options = ["--nodes=1", "--ntasks=1", "--time=00:10:00", *launch.site.report_options]
+    plot = shlex.join([str(HOME / "scripts/plot"), f"--title={launch.study.name}"])
+    lines = [*preamble(launch, "report", options), f'{plot} "$study/results" --output "$study/report"']
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,85 @@
+"""Checks a study's jobs, then writes and submits them, or only shows them."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from . import scheduler
+from .errors import InputError
+from .folder import write_json
+from .job_scripts import Launch, job_script, report_script
+from .study import Job
+
+
+def check_configs(launch: Launch, jobs: list[Job]) -> None:
+    """Lets `fftbench plan` find a wrong config now, not after a wait in the queue."""
+    configs = {step.config_name: (job, step) for job in jobs for step in job.steps}
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch) / "config.json"
+        for job, step in configs.values():
+            path.write_text(json.dumps(step.config))
+            ranks = job.nodes * launch.ranks_per_node
+            try:
+                done = subprocess.run(
+                    [launch.site.fftbench, "plan", "--config", str(path), "--ranks", str(ranks)],
+                    cwd=launch.folder.working_directory,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.PIPE,
+                    text=True,
+                )
+            except OSError as error:
+                done = subprocess.CompletedProcess([], 127, stderr=str(error))
+            message = done.stderr.strip().replace(str(path), "config")
+            if done.returncode == 2:
+                raise InputError(f"{step.title} on {ranks} ranks is wrong; nothing was submitted.\n{message}")
+            if done.returncode not in (0, 3):
+                print(f"The configs are unchecked, since fftbench can't run here: {message}", file=sys.stderr)
+                return
+
+
+def scripts(launch: Launch, jobs: list[Job]) -> dict[str, str]:
+    return {**{job.name: job_script(launch, job) for job in jobs}, "report": report_script(launch)}
+
+
+def show(launch: Launch, jobs: list[Job]) -> None:
+    for name, text in scripts(launch, jobs).items():
+        print(f"--- jobs/{name}.sh\n{text}")
+    for job in jobs:
+        ranks = job.nodes * launch.ranks_per_node
+        print(
+            f"{job.name}: {ranks} ranks, {launch.study.time}: {', '.join(step.title for step in job.steps)}"
+        )
+    print(
+        f"Dry run: {len(jobs)} jobs and a report in {launch.folder.path}. Nothing was written or submitted."
+    )
+
+
+def submit(launch: Launch, jobs: list[Job], queue: dict[str, str]) -> None:
+    """The report waits for these jobs, and for the study's others that are in the queue."""
+    folder = launch.folder
+    for name in ("configs", "jobs", "logs", "results"):
+        (folder.path / name).mkdir(exist_ok=True)
+    for job in jobs:
+        for step in job.steps:
+            write_json(folder.path / "configs" / f"{step.config_name}.json", step.config)
+
+    awaited = [folder.last_id(job.name) for job in launch.study.jobs if folder.last_id(job.name) in queue]
+    steps = {job.name: job.steps for job in jobs}
+    for name, text in scripts(launch, jobs).items():
+        earlier_id = folder.last_id(name)
+        for result in map(folder.result, steps.get(name, [])):
+            if result.exists():
+                result.replace(folder.path / "logs" / f"{result.stem}-{earlier_id}.json")
+        if earlier_id in queue:  # Only the report can be.
+            scheduler.cancel([earlier_id])
+        script = folder.path / "jobs" / f"{name}.sh"
+        script.write_text(text, encoding="utf-8")
+        job_id = scheduler.submit(script, after=awaited if name == "report" else [])
+        awaited.append(job_id)
+        folder.job_ids.setdefault(name, []).append(job_id)
+        folder.save()
+        print(f"Submitted {name} as job {job_id}")
