@@ -1,15 +1,18 @@
 // From a config to the problem and its data: reads the headers of input files and checks that all agrees.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "geometry/host_block.h"
 #include "io/config.h"
+#include "io/shape_text.h"
 
 namespace fftbench {
 
 class Communicator;
+class StoredArray;
 
 struct CaseData {
   Config config;    // With shape, real, precision, axes, batch and dataset paths filled in.
@@ -17,17 +20,18 @@ struct CaseData {
   Source input;
   Source kernel;  // For convolve, over problem.kernel_shape.
   std::vector<std::string> warnings;
+  std::shared_ptr<const StoredArray> input_file;  // Null for generated data.
+  std::shared_ptr<const StoredArray> kernel_file;
 };
 
 // Not collective, and quick: no array is read. Throws InputError.
-CaseData describe_case(const Config& config);
+CaseData describe_case(const Config& requested);
 
-// Collective. Each rank reads its box of the input files: refuses NaNs, warns of fill values, sets the
-// bounds.
+// Collective. Each rank reads its box of the input files, to warn of fill values and to set the bounds. A NaN
+// or an infinity fails the case, with an Error whose code is `failed`.
 void scan_files(CaseData& data, const Box& input_box, const Communicator& world);
 
-// The dimension (see box.h) of an axis of a shape as written with `written_axes` extents, and back.
-int dim_of_axis(int axis, int written_axes);
+// An index or a shape as users write it: the batch first if it is above 1, then the axes of `shape`.
 std::vector<Index> written_index(const Coord& index, const Config& config);
 
 }  // namespace fftbench

@@ -1,0 +1,225 @@
+#include "io/output_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "io/pieces.h"
+#include "io/staged_file.h"
+#include "io/stored_array.h"
+#include "mpi/communicator.h"
+#include "mpi/watchdog.h"
+#include "support/error.h"
+
+namespace fftbench {
+namespace {
+
+using hdf5::Handle;
+
+constexpr Index metadata_bytes = 8192;          // More than a dataset's header takes.
+constexpr Index sync_bytes = Index{256} << 20;  // Flushing more at once could look like a stall.
+
+// Why the dataset can't be put at that path of an existing file, or empty.
+std::string obstacle(hid_t file, const std::string& path, const OutputSpec& spec) {
+  for (std::size_t end = 0; end != std::string::npos;) {
+    end = path.find('/', end + 1);
+    const std::string part = path.substr(0, end);
+    H5L_info_t link;
+    if (H5Lexists(file, part.c_str(), H5P_DEFAULT) <= 0 ||
+        H5Lget_info(file, part.c_str(), &link, H5P_DEFAULT) < 0)
+      return "";
+    if (link.type != H5L_TYPE_HARD) return part + " is a link to other data";
+    const Handle object(H5Oopen(file, part.c_str(), H5P_DEFAULT));
+    if (end != std::string::npos) {
+      if (H5Iget_type(*object) != H5I_GROUP) return part + " is not a group";
+      continue;
+    }
+    if (H5Iget_type(*object) != H5I_DATASET) return "it is a group, whose contents would be lost";
+    for (const auto& input : spec.inputs) {
+      if (input && hdf5::same_object(*object, input->dataset()))
+        return "it is the input, which would be overwritten";
+    }
+  }
+  return "";
+}
+
+std::unique_ptr<StagedFile> stage(const OutputSpec& spec) {
+  Index bytes = 0;
+  for (const NewDataset& dataset : spec.datasets)
+    bytes += product(dataset.shape) * dataset.element.bytes() + metadata_bytes;
+  auto staged = std::make_unique<StagedFile>(spec.path, bytes);
+  if (!staged->has_old_contents()) return staged;
+  Handle file;
+  try {
+    file = hdf5::open_for_reading(spec.path);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("won't overwrite an existing file, so remove it or choose another name: {}",
+                                 error.what()));
+  }
+  for (const NewDataset& dataset : spec.datasets) {
+    const std::string reason = obstacle(*file, dataset.path, spec);
+    if (!reason.empty()) {
+      throw InputError(fmt::format("won't write {}:{}: {}. Choose another file or dataset", spec.path,
+                                   dataset.path, reason));
+    }
+  }
+  return staged;
+}
+
+// Makes the datasets in the staged file, without their values.
+class Layouter {
+ public:
+  Layouter(const StagedFile& staged, const std::string& shown_path) : shown_path_(shown_path) {
+    hdf5::initialize();
+    const char* const path = staged.staged_path().c_str();
+    file_ =
+        Handle(checked(staged.has_old_contents() ? H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT)
+                                                 : H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)));
+  }
+
+  void remove(const NewDataset& dataset) const {
+    if (H5Lexists(*file_, dataset.path.c_str(), H5P_DEFAULT) > 0)
+      checked(H5Ldelete(*file_, dataset.path.c_str(), H5P_DEFAULT));
+  }
+
+  // Returns the offset of the dataset's values.
+  Index add(const NewDataset& dataset) const {
+    const Handle links(H5Pcreate(H5P_LINK_CREATE));
+    checked(H5Pset_create_intermediate_group(*links, 1));
+    checked(H5Pset_char_encoding(*links, H5T_CSET_UTF8));
+    const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+    checked(H5Pset_layout(*creation, H5D_CONTIGUOUS));
+    checked(H5Pset_alloc_time(*creation, H5D_ALLOC_TIME_EARLY));
+    checked(H5Pset_fill_time(*creation, H5D_FILL_TIME_NEVER));
+    const Handle type = hdf5::memory_type({dataset.element, "r", "i"}, dataset.element.scalar);
+    const Handle space = space_of(dataset.extents);
+    const Handle made(
+        checked(H5Dcreate2(*file_, dataset.path.c_str(), *type, *space, *links, *creation, H5P_DEFAULT)));
+    for (const Attribute& attribute : dataset.attributes) add_attribute(*made, attribute);
+    return checked(static_cast<Index>(H5Dget_offset(*made)));
+  }
+
+  void close() { checked(H5Fclose(file_.release())); }
+
+ private:
+  template <class Status>
+  Status checked(Status status) const {
+    if (status < 0) refuse_write(shown_path_, hdf5::last_error());
+    return status;
+  }
+
+  static Handle space_of(const std::vector<Index>& extents) {
+    const std::vector<hsize_t> sizes(extents.begin(), extents.end());
+    return Handle(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
+  }
+
+  void add_attribute(hid_t dataset, const Attribute& attribute) const {
+    const auto write = [&](hid_t type, const Handle& space, const void* value) {
+      const Handle made(
+          checked(H5Acreate2(dataset, attribute.name.c_str(), type, *space, H5P_DEFAULT, H5P_DEFAULT)));
+      checked(H5Awrite(*made, type, value));
+    };
+    if (const auto* numbers = std::get_if<std::vector<Index>>(&attribute.value)) {
+      return write(H5T_NATIVE_INT64, space_of({std::ssize(*numbers)}), numbers->data());
+    }
+    // As h5py writes a str.
+    const Handle type(H5Tcopy(H5T_C_S1));
+    checked(H5Tset_size(*type, H5T_VARIABLE));
+    checked(H5Tset_cset(*type, H5T_CSET_UTF8));
+    const char* const text = std::get<std::string>(attribute.value).c_str();
+    write(*type, Handle(H5Screate(H5S_SCALAR)), &text);
+  }
+
+  const std::string& shown_path_;
+  Handle file_;
+};
+
+// Rows that follow each other in the file go in one write.
+void write_piece(const Descriptor& file, Index start, const Coord& shape, const HostBlock& dense) {
+  const Index bytes = dense.element.bytes();
+  Index run = 1;
+  Box starts = dense.box;
+  for (int d = inner_dim; d >= 0; d--) {
+    run *= dense.box.extent(d);
+    starts.hi[d] = starts.lo[d] + 1;
+    if (dense.box.extent(d) != shape[d]) break;
+  }
+  for_each_row(starts, [&](const Coord& at) {
+    file.write(dense.at(at), run * bytes, start + offset_of(whole(shape), dense_strides(shape), at) * bytes);
+  });
+}
+
+}  // namespace
+
+void check_output(const OutputSpec& spec, const Communicator& world) {
+  std::unique_ptr<StagedFile> staged;
+  world.together([&] {
+    if (world.is_root()) staged = stage(spec);
+  });
+  std::string staged_path = staged ? staged->staged_path() : "";
+  world.broadcast(staged_path);
+  world.together([&] { const Descriptor reachable(staged_path, O_WRONLY, spec.path); });
+}
+
+OutputFile::OutputFile(OutputSpec spec, const Communicator& world)
+    : spec_(std::move(spec)), world_(world), offsets_(spec_.datasets.size()) {
+  world_.together([&] {
+    if (!world_.is_root()) return;
+    staged_ = stage(spec_);
+    staged_path_ = staged_->staged_path();
+    if (staged_->has_old_contents()) staged_->copy_old_contents();
+    Layouter layouter(*staged_, spec_.path);
+    // All removals come first, so that their space is used again.
+    for (const NewDataset& dataset : spec_.datasets) layouter.remove(dataset);
+    for (std::size_t i = 0; i < offsets_.size(); i++)
+      offsets_[i] = static_cast<double>(layouter.add(spec_.datasets[i]));
+    layouter.close();
+  });
+  world_.broadcast(staged_path_);
+  world_.sum(offsets_);
+}
+
+OutputFile::~OutputFile() = default;
+
+void OutputFile::write(std::size_t dataset, const HostBlock& block) {
+  const auto copy = [&](const HostBlock& piece) {
+    const Index row_bytes = piece.box.extent(inner_dim) * piece.element.bytes();
+    for_each_row(piece.box, [&](const Coord& row) { std::memcpy(piece.at(row), block.at(row), row_bytes); });
+  };
+  write(dataset, copy, block.box);
+}
+
+void OutputFile::write(std::size_t dataset, const Source& source, const Box& box) {
+  const NewDataset& target = spec_.datasets[dataset];
+  const auto write_box = [&] {
+    const Descriptor file(staged_path_, O_WRONLY, spec_.path);
+    std::vector<std::byte> buffer(std::min(box.count(), piece_elements) * target.element.bytes());
+    Index unsynced = 0;
+    for_each_piece(box, [&](const Box& piece) {
+      const HostBlock dense = dense_block(buffer.data(), target.element, piece);
+      source(dense);
+      write_piece(file, static_cast<Index>(offsets_[dataset]), target.shape, dense);
+      unsynced += piece.count() * target.element.bytes();
+      if (unsynced >= sync_bytes) {
+        file.sync();
+        unsynced = 0;
+      }
+      report_progress();
+    });
+    file.sync();
+  };
+  for (int turn = 0; turn < world_.size(); turn++) {
+    world_.together([&] {
+      if (turn == world_.rank() && !box.empty()) write_box();
+    });
+  }
+}
+
+void OutputFile::commit() {
+  world_.together([&] {
+    if (staged_) staged_->commit();
+  });
+}
+
+}  // namespace fftbench

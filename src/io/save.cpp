@@ -1,0 +1,56 @@
+#include "io/save.h"
+
+#include "io/stored_spectrum.h"
+#include "mpi/communicator.h"
+#include "validate/signals.h"
+
+namespace fftbench {
+namespace {
+
+enum Saved : std::size_t { input, output, kernel };
+
+// As long as the result along the axes. Elsewhere it keeps its extents, and so broadcasts in NumPy.
+Coord padded_kernel_shape(const Problem& problem) {
+  Coord shape = problem.kernel_shape;
+  for (const int dim : problem.axes) shape[dim] = output_shape(problem)[dim];
+  return shape;
+}
+
+OutputSpec saved_file(const CaseData& data) {
+  OutputSpec spec{*data.config.save,
+                  {input_dataset(data, "/input"), output_dataset(data, "/output")},
+                  {data.input_file, data.kernel_file}};
+  if (data.problem.workload == Workload::convolve) {
+    const Coord shape = padded_kernel_shape(data.problem);
+    spec.datasets.push_back(
+        {"/kernel", data.problem.input_element(), shape, written_index(shape, data.config)});
+  }
+  return spec;
+}
+
+}  // namespace
+
+void check_save(const CaseData& data, const Communicator& world) {
+  if (data.config.save) check_output(saved_file(data), world);
+}
+
+void save_case(const CaseData& data, const Box& input_box, const HostBlock& output,
+               const Communicator& world) {
+  if (!data.config.save) return;
+  const Problem& problem = data.problem;
+  OutputFile file(saved_file(data), world);
+  file.write(Saved::input, data.input, input_box);
+  file.write(Saved::output, output);
+  if (problem.workload == Workload::convolve) {
+    std::array<bool, dims> along{};
+    for (const int dim : problem.axes) along[dim] = true;
+    const Coord shape = padded_kernel_shape(problem);
+    const auto outermost = static_cast<int>(
+        std::find_if(shape.begin(), shape.end() - 1, [](Index n) { return n > 1; }) - shape.begin());
+    file.write(Saved::kernel, padded_kernel_source(data.kernel, problem.kernel_shape, along),
+               split(whole(shape), outermost, world.size(), world.rank()));
+  }
+  file.commit();
+}
+
+}  // namespace fftbench
