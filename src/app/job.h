@@ -19,8 +19,8 @@ namespace fftbench {
 
 struct RankInfo {
   std::string host;
-  std::vector<int> cpus;  // The affinity mask.
-  int cores = 1;          // The physical cores among them.
+  std::string cpus;      // The affinity mask, such as "0-3,8".
+  double cpu_share = 1;  // The CPUs that it has to itself, given the other ranks and any cgroup's quota.
   std::string cpu_model;
   GpuInfo gpu;  // Set once the GPUs have been looked at.
 };
@@ -33,7 +33,7 @@ struct MemoryNeed {
 };
 
 struct MemoryShortage {
-  std::string resource;  // Such as "memory of node n01", "/dev/shm of node n01" or "GPU 0 of node n01".
+  std::string resource;  // Such as "memory of node n01", "/dev/shm of node n01" or "GPU UUID of node n01".
   int ranks = 0;         // That draw on it.
   Index needed_bytes = 0;
   Index available_bytes = 0;
@@ -49,7 +49,7 @@ class Job : Immovable {
   int node_count() const;
   const std::vector<RankInfo>& ranks() const { return ranks_; }
 
-  // The threads per rank that no rank's share of its cores is too small for.
+  // The most threads that every rank can run without sharing a core; at least 1.
   int auto_threads() const;
 
   // Whether some ranks, with this many threads each, must take turns on a core.
@@ -87,14 +87,17 @@ class Job : Immovable {
 
  private:
   void probe_gpus();
+  std::string probe(Backend backend, DeviceKind device);
 
   Communicator world_;
   Communicator node_;
   Topology topology_;
+  std::vector<int> node_ranks_;  // The world rank of each rank of `node_`.
   std::vector<RankInfo> ranks_;
+  std::string instruction_set_;
   bool cuda_aware_ = false;
   bool gpus_probed_ = false;
-  std::map<Backend, std::string> gpu_backend_reasons_;
+  std::map<std::pair<Backend, DeviceKind>, std::string> backend_reasons_;
 };
 
 }  // namespace fftbench

@@ -39,9 +39,11 @@ struct Options {
   bool inverse = false;
 
   // compare
-  std::string old_results;
-  std::string new_results;
-  std::optional<double> threshold;
+  std::vector<std::string> results;  // OLD and NEW, unless --old and --new give the sides.
+  std::vector<std::string> old_results;
+  std::vector<std::string> new_results;
+  std::vector<std::string> ignored_keys;
+  std::string threshold = "5%";
 };
 
 }  // namespace fftbench

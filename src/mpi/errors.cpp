@@ -27,7 +27,7 @@ Error as_error(const std::exception& exception) {
 }
 
 void print_error(const std::string& message) {
-  std::fputs(fmt::format("fftbench: error: {}\n", message).c_str(), stderr);
+  std::fputs(fmt::format("error: {}\n", message).c_str(), stderr);
 }
 
 }  // namespace fftbench

@@ -1,0 +1,31 @@
+#include "app/commands.h"
+
+#include "app/info_command.h"
+#include "app/job.h"
+#include "mpi/errors.h"
+#include "mpi/launcher.h"
+#include "mpi/runtime.h"
+
+namespace fftbench {
+namespace {
+
+ExitCode run_on_job(const Options& options) {
+  Job job;
+  job.require(options.require);
+  if (options.command == "info") return info_command(options, job);
+  throw InputError("this build has no command " + options.command);
+}
+
+}  // namespace
+
+ExitCode dispatch(const Options& options) {
+  try {
+    return run_with_mpi([&] { return run_on_job(options); });
+  } catch (const std::exception& exception) {
+    const Error error = as_error(exception);
+    print_error(error.what());
+    return error.code();
+  }
+}
+
+}  // namespace fftbench

@@ -1,0 +1,174 @@
+#include "app/job.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iomanip>
+#include <iterator>
+#include <set>
+#include <sstream>
+#include <utility>
+
+#include "cpu/cpu_device.h"
+#include "mpi/node_resources.h"
+#include "mpi/pulse.h"
+#include "mpi/shared_window.h"
+#include "mpi/transports.h"
+#include "mpi/watchdog.h"
+#include "support/error.h"
+
+namespace fftbench {
+namespace {
+
+// The lowest rank's reason, if any has one.
+std::string first_reason(const Communicator& world, std::string reason) {
+  const int first = -static_cast<int>(world.max(reason.empty() ? -world.size() : -world.rank()));
+  if (first < world.size()) world.broadcast(reason, first);
+  return reason;
+}
+
+double own_cpu_share(const Communicator& node, const std::vector<int>& mask) {
+  std::string text;
+  for (const int cpu : mask) text += fmt::format("{} ", cpu);
+  std::vector<std::vector<int>> masks;
+  for (const std::string& other : node.all_gather(text)) {
+    std::istringstream stream(other);
+    masks.emplace_back(std::istream_iterator<int>(stream), std::istream_iterator<int>());
+  }
+  double share = cpu_shares(masks)[node.rank()];
+
+  const std::vector<Pool> quotas = cpu_pools();
+  text.clear();
+  for (const Pool& quota : quotas) text += quota.cgroup + "\n";
+  const std::vector<std::string> memberships = node.all_gather(text);
+  for (const Pool& quota : quotas) {
+    const auto members = std::ranges::count_if(memberships, [&](const std::string& cgroups) {
+      return cgroups.find(quota.cgroup + "\n") != std::string::npos;
+    });
+    share = std::min(share, quota.available / static_cast<double>(members));
+  }
+  return share;
+}
+
+}  // namespace
+
+Job::Job() : world_(MPI_COMM_WORLD), node_(world_, Communicator::WithinNode{}), ranks_(world_.size()) {
+  world_.together([&] { instruction_set_ = cpu_instruction_set(); });
+  cuda_aware_ = !world_.any(!mpi_is_cuda_aware());
+
+  const std::vector<double> neighbours = node_.all_gather(std::array{static_cast<double>(world_.rank())});
+  node_ranks_.assign(neighbours.begin(), neighbours.end());
+
+  const std::vector<int> mask = affinity_mask();
+  std::ostringstream own;
+  own << node_ranks_.front() << ' ' << std::quoted(host_name()) << std::quoted(cpu_list_text(mask))
+      << std::quoted(cpu_model()) << std::setprecision(17) << own_cpu_share(node_, mask);
+  const std::vector<std::string> texts = world_.all_gather(own.str());
+  int nodes = 0;
+  for (int rank = 0; rank < world_.size(); rank++) {
+    RankInfo& info = ranks_[rank];
+    int leader = 0;
+    std::istringstream(texts[rank]) >> leader >> std::quoted(info.host) >> std::quoted(info.cpus) >>
+        std::quoted(info.cpu_model) >> info.cpu_share;
+    topology_.node_of_rank.push_back(leader == rank ? nodes++ : topology_.node_of_rank[leader]);
+  }
+  set_yielding(shared_core());
+}
+
+int Job::node_count() const { return std::ranges::max(topology_.node_of_rank) + 1; }
+
+int Job::auto_threads() const {
+  return std::max(static_cast<int>(std::ranges::min(ranks_, std::less(), &RankInfo::cpu_share).cpu_share), 1);
+}
+
+bool Job::shared_core(int threads) const {
+  return std::ranges::any_of(ranks_, [&](const RankInfo& rank) { return rank.cpu_share < threads; });
+}
+
+void Job::probe_gpus() {
+  if (std::exchange(gpus_probed_, true)) return;
+  const GpuInfo gpu = select_gpu(node_.rank());
+  std::ostringstream own;
+  own << std::quoted(gpu.unusable_reason) << std::quoted(gpu.name) << std::quoted(gpu.uuid) << gpu.ordinal
+      << ' ' << gpu.visible_count << ' ' << gpu.total_bytes;
+  const std::vector<std::string> texts = world_.all_gather(own.str());
+  for (int rank = 0; rank < world_.size(); rank++) {
+    GpuInfo& info = ranks_[rank].gpu;
+    std::istringstream(texts[rank]) >> std::quoted(info.unusable_reason) >> std::quoted(info.name) >>
+        std::quoted(info.uuid) >> info.ordinal >> info.visible_count >> info.total_bytes;
+  }
+  ranks_[world_.rank()].gpu = gpu;
+}
+
+bool Job::shared_device(DeviceKind device) {
+  if (device == DeviceKind::cpu || !unusable_reason(device).empty()) return false;
+  std::set<std::string> uuids;
+  for (const RankInfo& rank : ranks_) uuids.insert(rank.gpu.uuid);
+  return uuids.size() < ranks_.size();
+}
+
+std::string Job::unusable_reason(DeviceKind device) {
+  if (device == DeviceKind::cpu) return "";
+  probe_gpus();
+  const auto lacks_gpu = [](const RankInfo& rank) { return !rank.gpu.unusable_reason.empty(); };
+  const auto first = std::ranges::find_if(ranks_, lacks_gpu);
+  if (first == ranks_.end()) return "";
+  if (std::ranges::all_of(ranks_, lacks_gpu)) return first->gpu.unusable_reason;
+  return fmt::format("rank {} on {} has no GPU: {}", first - ranks_.begin(), first->host,
+                     first->gpu.unusable_reason);
+}
+
+std::string Job::probe(Backend backend, DeviceKind device) {
+  if (device == DeviceKind::gpu) {
+    if (std::string reason = unusable_reason(device); !reason.empty()) return reason;
+    if (backend == Backend::nccl) return nccl_unusable_reason(world_);
+    return backend == Backend::peer ? first_reason(world_, gpu_peer_unusable_reason(node_)) : "";
+  }
+  if (backend == Backend::nccl) return R"(NCCL needs a GPU; on the CPU use "peer", "mpi" or "mpi-p2p")";
+  if (backend != Backend::peer) return "";
+  std::string reason;
+  try {
+    allocate_shared(node_, node_ranks_, 1);
+  } catch (const MachineError& error) {
+    reason = error.what();
+  }
+  return first_reason(world_, reason);
+}
+
+std::string Job::unusable_reason(Backend backend, DeviceKind device) {
+  const std::pair key(backend, device);
+  if (!backend_reasons_.contains(key)) backend_reasons_.emplace(key, probe(backend, device));
+  return backend_reasons_.at(key);
+}
+
+std::string Job::device_name(DeviceKind device, int rank) const {
+  const GpuInfo& gpu = ranks_[rank].gpu;
+  return device == DeviceKind::cpu ? "cpu" : fmt::format("gpu {} ({})", gpu.ordinal, gpu.name);
+}
+
+std::unique_ptr<Device> Job::make_device(const Strategy& strategy) {
+  const std::string reason = unusable_reason(strategy.device);
+  if (!reason.empty()) throw MachineError("device \"gpu\" can't be used: " + reason);
+  const bool on_cpu = strategy.device == DeviceKind::cpu;
+  set_yielding(shared_core(on_cpu ? strategy.threads : 1));
+  const auto shared = [this](Index bytes) { return allocate_shared(node_, node_ranks_, bytes); };
+  std::unique_ptr<Device> device;
+  world_.together(
+      [&] { device = on_cpu ? make_cpu_device(strategy, shared) : make_gpu_device(node_, node_ranks_); });
+  return device;
+}
+
+std::unique_ptr<Transport> Job::make_transport(const Strategy& strategy, Device& device) {
+  const std::string reason = unusable_reason(strategy.backend, strategy.device);
+  if (!reason.empty()) throw MachineError("the backend can't be used: " + reason);
+  switch (strategy.backend) {
+    case Backend::nccl:
+      return make_nccl_transport(world_, device, shared_device(strategy.device));
+    case Backend::mpi:
+      return make_all_to_all_transport(world_, node_, strategy.grid, default_parcel_rules());
+    default:
+      return make_pairwise_transport(world_, node_, default_parcel_rules());
+  }
+}
+
+}  // namespace fftbench
