@@ -47,7 +47,8 @@ struct ValidationSetup {
   bool preview = false;  // Without it, the distributed method leaves Check::corner empty.
 };
 
-// Every call is collective, and may be repeated.
+// Every call is collective, and may be repeated. A checked block need not have the setup's box, so long as
+// the ranks' blocks tile the array.
 class Validator : Immovable {
  public:
   virtual ~Validator() = default;

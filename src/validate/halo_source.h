@@ -1,0 +1,15 @@
+// A field as its halos see it.
+#pragma once
+
+#include "geometry/host_block.h"
+#include "geometry/problem.h"
+
+namespace fftbench::validation {
+
+// The field at any index, in range or not: repeated along periodic dimensions, and zero past the other edges.
+Source halo_source(Source field, const Problem& problem);
+
+// The box with its halos.
+Box with_halos(Box box, const Problem& problem);
+
+}  // namespace fftbench::validation
