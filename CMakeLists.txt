@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(fftbench VERSION 1.0.0 DESCRIPTION "Validated benchmarks of distributed 3D FFTs" LANGUAGES C CXX)
 
-option(FFTBENCH_TESTS "Build the tests" ON)
+option(FFTBENCH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FFTBENCH_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 set(FFTBENCH_CUDA AUTO CACHE STRING "Build the GPU path: AUTO, ON or OFF")
 
@@ -21,8 +21,14 @@ if(FFTBENCH_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# An installed binary finds the libraries that it was built with, also those of modules and CUDA.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 include(src/cmake/dependencies.cmake)
 add_subdirectory(src)
+if(TARGET fftbench)
+  include(src/cmake/install.cmake)
+endif()
 
 if(FFTBENCH_TESTS)
   enable_testing()

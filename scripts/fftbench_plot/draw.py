@@ -29,9 +29,8 @@ STYLE = {
 def height_inches(panel: Panel) -> float:
     """Of the plot itself."""
     if isinstance(panel, BarPanel):
-        names = {name for bar in panel.bars for name, _ in bar.segments}
         lines = max(for_matplotlib(bar.label, 72).count("\n") + 1 for bar in panel.bars)
-        return max((0.13 + 0.14 * lines) * len(panel.bars), 0.19 * len(names), 0.6)
+        return max((0.13 + 0.14 * lines) * len(panel.bars), 0.19 * len(panel.names), 0.6)
     if isinstance(panel, HeatPanel):
         return 0.55 * len({grid for grid, _ in panel.cells})
     return 3
@@ -40,8 +39,8 @@ def height_inches(panel: Panel) -> float:
 def margin_inches(panel: Panel) -> float:
     """For its title, tick labels and legend."""
     if isinstance(panel, LinePanel):
-        return 1.4 + 0.1 * len({line.series for line in panel.lines})
-    return 0.85
+        return 1.5 + 0.1 * len(panel.names)
+    return 0.95
 
 
 def has_dagger(panel: Panel) -> bool:
@@ -56,15 +55,18 @@ def draw_page(figure: Figure, panels: list[Panel]) -> matplotlib.figure.Figure:
     heights = [max(map(height_inches, row)) for row in rows]
     width = COLUMN_INCHES * (2 if wide or len(panels) > 1 else 1.15)
     height = sum(heights) + sum(max(map(margin_inches, row)) for row in rows) + 0.8
-    page = matplotlib.figure.Figure(figsize=(width, height), constrained_layout=True)
+    page = matplotlib.figure.Figure(
+        figsize=(width, height), constrained_layout={"h_pad": 0.1, "w_pad": 0.1, "hspace": 0}
+    )
     grid = page.add_gridspec(len(rows), len(rows[0]), height_ratios=heights)
+    names = list(dict.fromkeys(name for p in panels if not isinstance(p, HeatPanel) for name in p.names))
     for index, panel in enumerate(panels):
         axes = page.add_subplot(grid[index])
         axes.set_title(for_matplotlib(panel.title, 64))
         if isinstance(panel, LinePanel):
-            draw_lines(axes, panel)
+            draw_lines(axes, panel, names)
         elif isinstance(panel, BarPanel):
-            draw_bars(axes, panel)
+            draw_bars(axes, panel, names)
         else:
             draw_heat(axes, panel)
     note = f" {SHARED} Ranks shared a core or GPU." if any(map(has_dagger, panels)) else ""

@@ -75,8 +75,14 @@ def set_y(axes: Axes, panel: LinePanel) -> None:
     label_ticks(axes.yaxis, panel.unit)
 
 
-def draw_lines(axes: Axes, panel: LinePanel) -> None:
-    palette = dict(zip(dict.fromkeys(line.series for line in panel.lines), PALETTE))
+def legend_slots(panel: LinePanel | BarPanel, page_names: list[str]) -> dict[str, int]:
+    """A name keeps its colour across a page, where there are colours enough."""
+    names = page_names if len(page_names) <= len(PALETTE) else panel.names
+    return {name: names.index(name) for name in panel.names}
+
+
+def draw_lines(axes: Axes, panel: LinePanel, page_names: list[str]) -> None:
+    palette = {name: PALETTE[slot] for name, slot in legend_slots(panel, page_names).items()}
     for line in panel.lines:
         color, style = palette[line.series], style_of(line.style)
         xs, ys = [point.x for point in line.points], [point.y.value for point in line.points]
@@ -101,11 +107,10 @@ def draw_lines(axes: Axes, panel: LinePanel) -> None:
     add_legend(axes, entries, loc="upper center", bbox_to_anchor=(0.5, -drop), ncol=2, handlelength=3)
 
 
-def draw_bars(axes: Axes, panel: BarPanel) -> None:
-    names = dict.fromkeys(name for bar in panel.bars for name, _ in bar.segments)
+def draw_bars(axes: Axes, panel: BarPanel, page_names: list[str]) -> None:
     fills = {
         name: {"facecolor": PALETTE[index % 8], "hatch": HATCHES[index // 8 % 4], "edgecolor": "white"}
-        for index, name in enumerate(names)
+        for name, index in legend_slots(panel, page_names).items()
     }
     widest = panel.reference or 0
     for row, bar in enumerate(panel.bars):
@@ -119,7 +124,7 @@ def draw_bars(axes: Axes, panel: BarPanel) -> None:
         axes.annotate(text, (end, row), xytext=(5, 0), textcoords="offset points", va="center", fontsize=8)
         widest = max(widest, end)
     if panel.reference:
-        axes.axvline(panel.reference, color="black", linestyle=":", linewidth=1, zorder=0.5)
+        axes.axvline(panel.reference, color="black", linestyle=":", linewidth=1.2)
 
     axes.set_yticks(range(len(panel.bars)))
     axes.set_yticklabels([for_matplotlib(bar.label, 72) for bar in panel.bars], fontsize=8)

@@ -13,7 +13,7 @@ Row = dict[str, Union[str, int, float, bool]]
 Unit = Literal["seconds", "percent", "ratio", "error"]
 
 SERIES_PER_PANEL = 8
-BARS_PER_PANEL = 20
+BARS_PER_PANEL = 32
 INTERVALS = "Intervals are the medians' 95% intervals; for repeated runs, the range of all their intervals."
 
 
@@ -40,6 +40,10 @@ class LinePanel:
     unit: Unit
     lines: list[Line]
 
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(line.series for line in self.lines))
+
 
 @dataclass(frozen=True)
 class Bar:
@@ -56,6 +60,10 @@ class BarPanel:
     unit: Unit
     bars: list[Bar]
     reference: float | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for bar in self.bars for name, _ in bar.segments))
 
 
 @dataclass(frozen=True)

@@ -15,3 +15,8 @@ foreach(name fftw3f fftw3 fftw3l)
   find_library(FFTW_${name}_LIBRARY ${name} HINTS ${fftw_hints} PATH_SUFFIXES lib lib64 REQUIRED)
   target_link_libraries(fftw INTERFACE ${FFTW_${name}_LIBRARY})
 endforeach()
+
+message(STATUS "fftbench: MPI: ${MPI_CXX_VERSION}, launched by ${MPIEXEC_EXECUTABLE}")
+message(STATUS "fftbench: FFTW: ${FFTW_fftw3_LIBRARY}")
+message(STATUS "fftbench: HDF5: ${HDF5_VERSION}")
+message(STATUS "fftbench: CLI11 ${CLI11_VERSION}, nlohmann/json ${nlohmann_json_VERSION}, {fmt} ${fmt_VERSION}")

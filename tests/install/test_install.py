@@ -1,0 +1,77 @@
+"""An installation, and each package, must work away from the checkout and the build."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("FFTBENCH", ROOT / "build/fftbench")).parent
+
+
+def run(*command, cwd=None, **settings):
+    environment = {
+        key: value for key, value in os.environ.items() if key not in ("FFTBENCH", "LD_LIBRARY_PATH")
+    }
+    done = subprocess.run(command, cwd=cwd, env={**environment, **settings}, capture_output=True, text=True)
+    assert done.returncode == 0, f"{command}:\n{done.stdout}\n{done.stderr}"
+    return done.stdout
+
+
+def check_installation(prefix, elsewhere):
+    program, data = prefix / "bin/fftbench", prefix / "share/fftbench"
+    for folder in ("configs", "slurm"):
+        for path in (ROOT / folder).rglob("*.json"):
+            assert (data / path.relative_to(ROOT)).read_bytes() == path.read_bytes()
+    assert str(BUILD) not in run("ldd", program)
+    quick = ["--set", "iterations=2", "--set", "warmup=1", "--set", "baselines=[]", "--set", "sweep=null"]
+    run(program, "--config", data / "configs/small.json", *quick, "--output", "result.json", cwd=elsewhere)
+    machine = next((data / "configs/machines").glob("*.json")).stem
+    run(program, "plan", "--set", "shape=[64,64,64]", "--ranks", "4", "--machine", machine, cwd=elsewhere)
+    scripts = run(
+        prefix / "bin/fftbench-submit", data / "slurm/studies/smoke.json", "--dry-run", cwd=elsewhere
+    )
+    assert str(program) in scripts and str(data / "scripts/plot") in scripts and str(ROOT) not in scripts
+    assert "report.html" in run(prefix / "bin/fftbench-plot", "--help")
+    assert os.access(data / "slurm/job.sbatch", os.X_OK)
+
+
+def test_an_installation_works_after_it_is_moved(tmp_path):
+    run("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
+    prefix = (tmp_path / "first").rename(tmp_path / "moved here")
+    check_installation(prefix, tmp_path)
+    run(prefix / "bin/fftbench-plot", "result.json", cwd=tmp_path)
+    assert (tmp_path / "plots/time-vs-size.png").exists()
+
+
+def package(generator, folder):
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", folder)
+    (path,) = folder.glob("fftbench*")
+    return path
+
+
+def test_the_tarball(tmp_path):
+    run("tar", "-xf", package("TGZ", tmp_path / "package"), "-C", tmp_path)
+    (prefix,) = tmp_path.glob("fftbench-*")
+    check_installation(prefix, tmp_path)
+
+
+@pytest.mark.skipif(
+    not (shutil.which("dpkg-shlibdeps") and shutil.which("file")), reason="needs dpkg-dev and file"
+)
+def test_the_debian_package(tmp_path):
+    path = package("DEB", tmp_path / "package")
+    assert "libc6" in run("dpkg-deb", "--field", path, "Depends")
+    run("dpkg-deb", "--extract", path, tmp_path / "root")
+    check_installation(tmp_path / "root/usr", tmp_path)
+
+
+def test_cmake_configures_without_cuda_googletest_and_pytest_and_says_so(tmp_path):
+    options = ["-DFFTBENCH_CUDA=OFF", "-DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON"]
+    said = run("cmake", "-S", ROOT, "-B", tmp_path, *options, FFTBENCH_PYTHON="/absent")
+    for line in ("MPI: ", "FFTW: ", "HDF5: ", "CUDA: ", "unit tests: skipped", "end-to-end tests: skipped"):
+        assert f"fftbench: {line}" in said
+    tested = run("ctest", "--test-dir", tmp_path)
+    assert "Skipped" in tested and "Passed" not in tested

@@ -1,0 +1,25 @@
+"""Paths and small helpers that the SLURM tests share."""
+
+import json
+import os
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+FFTBENCH = os.environ.get("FFTBENCH", str(ROOT / "build/fftbench"))
+SUBMIT = ROOT / "slurm/submit"
+JOB_SCRIPT = ROOT / "slurm/job.sbatch"
+QUICK = {"device": "cpu", "iterations": 3, "warmup": 1, "planning": "estimate", "threads": 1}
+
+
+def write(path, document):
+    path.write_text(json.dumps(document))
+    return path
+
+
+def read(path):
+    return json.loads(path.read_text())
+
+
+def succeeded(done):
+    assert done.returncode == 0, f"{done.stdout}\n{done.stderr}"
+    return done

@@ -1,0 +1,62 @@
+"""srun, the job script and the submitter on a real SLURM whose default MPI plugin is none."""
+
+import os
+
+from studies import FFTBENCH, JOB_SCRIPT, QUICK, SUBMIT, read, succeeded, write
+
+
+def test_srun_without_pmix_names_the_remedy_and_the_remedy_works(one_node, tmp_path):
+    command = [FFTBENCH, "--config", write(tmp_path / "c.json", {"shape": [8, 8, 8], **QUICK})]
+    refused = one_node.run("srun", "-n2", *command)
+    assert refused.returncode != 0
+    assert "srun --mpi=pmix" in refused.stderr
+    succeeded(one_node.run("srun", "-n2", "--mpi=pmix", *command, "--output", tmp_path / "result.json"))
+    (case,) = read(tmp_path / "result.json")["cases"]
+    assert (case["status"], case["ranks"]) == ("passed", 2)
+
+
+def test_a_bare_run_in_a_larger_job_is_warned_of(one_node):
+    done = succeeded(
+        one_node.run("salloc", "-n2", FFTBENCH, "--set", "shape=[8,8,8]", "--set", "iterations=2")
+    )
+    assert "srun" in done.stderr
+
+
+def test_the_job_script_picks_pmix_and_passes_on_a_failure(one_node, tmp_path):
+    config = write(tmp_path / "c.json", {"shape": [8, 8, 8], "inject": "one-bin", **QUICK})
+    command = ["sbatch", "--parsable", "--nodes=1", "--gpus-per-node=0", JOB_SCRIPT, "--config", config]
+    job = succeeded(one_node.run(*command, cwd=tmp_path, env={"FFTBENCH": FFTBENCH})).stdout.strip()
+    one_node.wait_for_jobs()
+    (case,) = read(tmp_path / "results" / job / "result.json")["cases"]
+    assert (case["status"], case["ranks"]) == ("failed", 2)
+    assert "JobState=FAILED" in one_node.run("scontrol", "show", "job", job).stdout
+
+
+def test_a_refused_or_cancelled_study_can_be_resubmitted(one_node, tmp_path):
+    def submit(*arguments):
+        return one_node.run(SUBMIT, *arguments, cwd=tmp_path, env={"FFTBENCH": FFTBENCH, **module})
+
+    module = {"BASH_FUNC_module%%": '() { echo "module $*"; }'}
+    write(tmp_path / "study.json", {"nodes": 1, "sizes": 8, "ranks_per_node": 2, "config": QUICK})
+    write(tmp_path / "site.json", {"partition": "absent"})
+    refused = submit("study.json", "--output", "study")
+    assert refused.returncode == 3 and "partition" in refused.stderr and "resubmit" in refused.stderr
+    assert "not submitted" in submit("status", "study").stdout
+    assert submit("study.json", "--output", "study").returncode == 2
+
+    write(tmp_path / "site.json", {"partition": "test", "sbatch_options": ["--hold"]})
+    succeeded(submit("resubmit", "study"))
+    assert "pending" in succeeded(submit("status", "study")).stdout
+    assert "Nothing to resubmit" in succeeded(submit("resubmit", "study")).stdout
+    assert "Cancelled 2 jobs" in succeeded(submit("cancel", "study")).stdout
+    one_node.wait_for_jobs()
+    assert "never started" in submit("status", "study").stdout
+
+    write(tmp_path / "site.json", {"modules": ["mpi/4 $(touch ran)"], "setup": ["echo set up in $PWD"]})
+    succeeded(submit("resubmit", "study"))
+    one_node.wait_for_jobs()
+    assert "1 passed" in succeeded(submit("status", "study")).stdout
+    (log,) = (tmp_path / "study/logs").glob("n1-r1-*.log")
+    assert f"module load mpi/4 $(touch ran)\nset up in {os.path.realpath(tmp_path)}\n" in log.read_text()
+    assert read(tmp_path / "study/results/n1-r1-8x8x8-auto.json")["cases"][0]["ranks"] == 2
+    assert (tmp_path / "study/report/report.html").exists()
