@@ -1,7 +1,9 @@
 // A job's result file, written by its first rank. Every call is collective, and throws on every rank.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -31,8 +33,13 @@ class CaseLog : Immovable {
   void finish();
 
  private:
+  void with_file(const std::function<void(ResultFile&)>& work);
+  void abandon(const std::string& reason);
+
   Job& job_;
   std::unique_ptr<ResultFile> file_;  // On the first rank only.
+  std::mutex mutex_;                  // The watchdog's thread writes the file when the job ends abruptly.
+  bool begun_ = false;
 };
 
 }  // namespace fftbench

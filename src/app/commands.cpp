@@ -2,6 +2,7 @@
 
 #include "app/info_command.h"
 #include "app/job.h"
+#include "app/run_command.h"
 #include "mpi/errors.h"
 #include "mpi/launcher.h"
 #include "mpi/runtime.h"
@@ -13,6 +14,7 @@ ExitCode run_on_job(const Options& options) {
   Job job;
   job.require(options.require);
   if (options.command == "info") return info_command(options, job);
+  if (options.command == "run") return run_command(options, job);
   throw InputError("this build has no command " + options.command);
 }
 

@@ -13,6 +13,8 @@ struct CaseOptions {
   bool details = true;      // Measure the phases, each rank's share and the copy limit too.
   bool progress = true;     // Report long stages on standard error.
   double sampling_s = 3.0;  // About the longest that automatic iterations go on.
+  int fewest_samples = 6;   // That they take, however long each lasts.
+  bool preview = false;  // Keep a corner of the result in the checks, at some cost to the distributed method.
 };
 
 // Collective. It prints no result and no error: a refusal or a failure is in `status`, `reason` and `code`,

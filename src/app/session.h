@@ -4,14 +4,14 @@
 
 #include <memory>
 
+#include "app/job.h"
 #include "app/resolve.h"
 #include "exec/bound_plan.h"
 
 namespace fftbench {
 
-class Job;
-
-Resources job_resources(const Problem& problem, Job& job);
+// Without `with_gpus` it offers none, and so waits for no driver. The problem and the job must outlive it.
+Resources job_resources(const Problem& problem, Job& job, bool with_gpus = true);
 
 // resolve_strategy on this job. Where the engine is auto on a GPU, it also times both briefly.
 Strategy choose_strategy(const Config& config, const Problem& problem, Job& job);
@@ -22,10 +22,21 @@ struct ExtraMemory {
   Index gpu_bytes = 0;
 };
 
+// With the plan's own estimate of the work area.
+MemoryNeed memory_need(const Plan& plan, const Strategy& strategy, const ExtraMemory& extra);
+
+// The bytes needed and available, in words.
+std::string describe(const MemoryShortage& shortage);
+
+// Throws MachineError, which says what would fit, unless there is room. `hint` is one more remedy to offer.
+void require_memory(const MemoryNeed& need, const Problem& problem, Job& job, const std::string& hint = "");
+
 class Session : Immovable {
  public:
   // Throws MachineError, before it allocates, if the plan and the extra memory don't fit.
   Session(const Problem& problem, const Strategy& strategy, Job& job, const ExtraMemory& extra = {});
+  Session(Plan plan, const Problem& problem, const Strategy& strategy, Job& job,
+          const ExtraMemory& extra = {});
   ~Session();
 
   BoundPlan& bound() { return *bound_; }

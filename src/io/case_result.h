@@ -7,16 +7,13 @@
 #include <vector>
 
 #include "io/config.h"
-#include "measure/statistics.h"
+#include "measure/profile.h"
 #include "support/error.h"
 #include "validate/validator.h"
 
 namespace fftbench {
 
 enum class Status { passed, failed, unvalidated, skipped, error };
-
-// An fft is timed forward and inverse, every other workload as one application.
-enum class Direction { forward, inverse, apply };
 
 using Timings = std::vector<std::pair<Direction, Timing>>;
 
@@ -29,15 +26,6 @@ struct ValidationResult {
   int checks = 0;
 
   bool passed() const { return (!forward || forward->passed) && (!roundtrip || roundtrip->passed); }
-};
-
-// Each figure is the largest rank's.
-struct PhaseResult {
-  std::string name;
-  Direction direction = Direction::forward;
-  double median_s = 0;
-  Index memory_bytes = 0;     // Read plus written.
-  Index exchanged_bytes = 0;  // Sent, or moved to or from a neighbour's memory.
 };
 
 struct StageTimes {
@@ -65,14 +53,6 @@ struct MemoryResult {
   Index local_field_bytes = 0;
 };
 
-// Of the forward transform or the application, for the rank that exchanges most.
-struct ExchangeResult {
-  Index bytes = 0;        // That leave or reach the rank.
-  Index saved_bytes = 0;  // By a narrow wire.
-  double seconds = 0;     // In the phases that exchange.
-  std::optional<Timing> raw_all_to_all;
-};
-
 struct LimitResult {
   Timing copy;  // Of each rank's input, all ranks at once.
   bool fits_in_cache = false;
@@ -95,6 +75,7 @@ struct BurnInResult {
 };
 
 struct Reproducer {
+  Config config;
   std::string command;
   std::vector<std::pair<std::string, std::string>> versions;
 };
@@ -127,7 +108,7 @@ struct CaseResult {
   std::optional<LimitResult> limit;
   std::vector<BaselineResult> baselines;
   std::optional<BurnInResult> burn_in;
-  std::optional<Reproducer> reproducer;  // With `config`, for a failure.
+  std::optional<Reproducer> reproducer;  // For a failure.
 };
 
 std::string name_of(Status value);

@@ -1,1 +1,22 @@
-fftbench_library(measure fftbench_exec)
+fftbench_library(measure fftbench_exec fftbench_mpi fftbench_cuda)
+# A baseline's multiplication must be vectorised, as its user's would be.
+set_source_files_properties(pointwise.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+option(FFTBENCH_FFTW_MPI "Build the fftw-mpi baseline if FFTW's MPI library is found" ON)
+get_filename_component(fftw_folder ${FFTW_fftw3_LIBRARY} DIRECTORY)
+find_path(FFTW_MPI_INCLUDE_DIR fftw3-mpi.h HINTS ${FFTW_INCLUDE_DIR})
+set(fftw_mpi_libraries)
+foreach(name fftw3f_mpi fftw3_mpi fftw3f_threads fftw3_threads)
+  find_library(FFTW_${name}_LIBRARY ${name} HINTS ${fftw_folder})
+  list(APPEND fftw_mpi_libraries ${FFTW_${name}_LIBRARY})
+endforeach()
+
+if(FFTBENCH_FFTW_MPI AND FFTW_MPI_INCLUDE_DIR AND NOT fftw_mpi_libraries MATCHES NOTFOUND)
+  message(STATUS "fftbench: FFTW-MPI: found")
+  target_sources(fftbench_measure PRIVATE fftw_mpi/baseline.cpp)
+  target_include_directories(fftbench_measure SYSTEM PRIVATE ${FFTW_MPI_INCLUDE_DIR})
+  target_link_libraries(fftbench_measure PRIVATE ${fftw_mpi_libraries} fftw)
+else()
+  message(STATUS "fftbench: FFTW-MPI: not found or turned off; the fftw-mpi baseline will be skipped")
+  target_sources(fftbench_measure PRIVATE fftw_mpi/absent.cpp)
+endif()

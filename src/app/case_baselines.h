@@ -1,0 +1,17 @@
+// Which of a case's baselines can run beside it, and their planning. Both functions are collective.
+#pragma once
+
+#include "app/case_setup.h"
+#include "io/case_result.h"
+#include "measure/baselines.h"
+
+namespace fftbench {
+
+// One entry for each baseline asked for, with a reason if it can't run or wouldn't fit beside the case. Call
+// it before the case allocates.
+std::vector<BaselineResult> admit_baselines(const CaseData& data, const CaseSetup& setup, Job& job);
+
+// Null, with the reason in `result`, if the library can't do it.
+std::unique_ptr<Contender> plan_baseline(const BaselineSetup& setup, Job& job, BaselineResult& result);
+
+}  // namespace fftbench

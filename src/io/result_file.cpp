@@ -1,0 +1,152 @@
+#include "io/result_file.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "support/text.h"
+
+namespace fftbench {
+namespace {
+
+constexpr int schema_version = 1;
+
+// A name or a path need not be UTF-8, but the file must be.
+std::string one_line(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+std::string block(char open, const std::vector<std::string>& lines, char close, int depth) {
+  if (lines.empty()) return {open, close};
+  const std::string margin = "\n" + std::string(2 * static_cast<std::size_t>(depth), ' ');
+  return open + margin + "  " + text::join(lines, "," + margin + "  ") + margin + close;
+}
+
+// Indented, but with each list of plain values on one line.
+std::string pretty(const Json& value, int depth) {
+  if (!value.is_structured() || value.empty() || (value.is_array() && !value.front().is_object())) {
+    return one_line(value);
+  }
+  std::vector<std::string> lines;
+  for (auto item = value.begin(); item != value.end(); ++item) {
+    lines.push_back((value.is_object() ? one_line(item.key()) + ": " : "") + pretty(*item, depth + 1));
+  }
+  return value.is_object() ? block('{', lines, '}', depth) : block('[', lines, ']', depth);
+}
+
+std::string case_key(const Config& requested, int ranks) {
+  return fmt::format("{} {}", ranks, one_line(config_json(requested)));
+}
+
+// Reading the request as a config makes it match however another tool or release has spelled it.
+std::string stored_key(const Json& stored) {
+  try {
+    return case_key(cases_from_json(stored["requested"]).cases.front(), stored["ranks"].get<int>());
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+bool is_case(const Json& stored) {
+  return stored.contains("requested") && stored["requested"].is_object() && stored.contains("ranks") &&
+         stored["ranks"].is_number_integer() && stored.contains("status");
+}
+
+Json read_results(const std::string& path) {
+  const auto refuse = [&](const std::string& cause) {
+    return InputError(
+        fmt::format("--resume: {} {}; it is left as it is, so choose another --output", path, cause));
+  };
+  std::ifstream file(path);
+  if (!file) throw refuse("can't be read");
+  constexpr int deepest = 32;
+  const auto shallow = [&](int depth, Json::parse_event_t, Json&) {
+    if (depth > deepest) throw refuse("is not a result file of fftbench");
+    return true;
+  };
+  Json document = Json::parse(file, shallow, false);
+  if (document.is_discarded()) throw refuse("is not valid JSON");
+  if (!document.contains("schema_version") || !document.contains("environment") ||
+      !document.contains("cases") || !document["cases"].is_array() ||
+      !std::all_of(document["cases"].begin(), document["cases"].end(), is_case)) {
+    throw refuse("is not a result file of fftbench");
+  }
+  if (document["schema_version"] != schema_version) {
+    throw refuse(fmt::format("has schema_version {}, and this release writes {}",
+                             one_line(document["schema_version"]), schema_version));
+  }
+  return document;
+}
+
+}  // namespace
+
+ResultFile::ResultFile(std::string path, bool resume) : path_(std::move(path)) {
+  check_writable(path_);
+  if (!resume) return;
+  if (is_stream(path_)) throw InputError("--resume can't read back " + path_ + "; give --output a file");
+  std::error_code absent;
+  if (std::filesystem::file_size(path_, absent) > 0 && !absent) keep_earlier(read_results(path_));
+}
+
+void ResultFile::keep_earlier(const Json& document) {
+  for (const Json& environment : document.value("earlier_environments", Json::array())) {
+    earlier_environments_.push_back(pretty(environment, 2));
+  }
+  earlier_environments_.push_back(pretty(document["environment"], 2));
+  for (const Json& stored : document["cases"]) {
+    Earlier earlier{cases_.size()};
+    for (const Status status : {Status::passed, Status::failed, Status::unvalidated}) {
+      if (stored["status"] == name_of(status)) earlier.verdict = status;
+    }
+    earlier_.emplace(stored_key(stored), earlier);
+    cases_.push_back(pretty(stored, 2));
+  }
+}
+
+std::optional<Status> ResultFile::earlier_status(const Config& requested, int ranks) {
+  const auto [first, end] = earlier_.equal_range(case_key(requested, ranks));
+  if (first == end) return std::nullopt;
+  const Earlier earlier = first->second;
+  earlier_.erase(first);
+  if (!earlier.verdict) cases_[earlier.index].clear();
+  return earlier.verdict;
+}
+
+void ResultFile::set_environment(const Json& environment) { environment_ = pretty(environment, 1); }
+
+void ResultFile::add(const CaseResult& result) {
+  cases_.push_back(pretty(result_json(result), 2));
+  in_progress_ = "null";
+}
+
+void ResultFile::begin(const Config& requested, int ranks) {
+  Json in_progress;
+  in_progress["requested"] = config_json(requested);
+  in_progress["ranks"] = ranks;
+  in_progress_ = pretty(in_progress, 1);
+  if (!closed_ && !is_stream(path_)) write(false, "");
+}
+
+void ResultFile::finish() {
+  if (!std::exchange(closed_, true)) write(true, "");
+}
+
+void ResultFile::abandon(const std::string& reason) {
+  if (!std::exchange(closed_, true)) write(false, reason);
+}
+
+void ResultFile::write(bool complete, const std::string& interruption) const {
+  std::vector<std::string> fields{fmt::format("\"schema_version\": {}", schema_version),
+                                  fmt::format("\"complete\": {}", complete),
+                                  "\"in_progress\": " + in_progress_, "\"environment\": " + environment_};
+  if (!interruption.empty()) fields.insert(fields.begin() + 2, "\"interrupted\": " + one_line(interruption));
+  if (!earlier_environments_.empty()) {
+    fields.push_back("\"earlier_environments\": " + block('[', earlier_environments_, ']', 1));
+  }
+  std::vector<std::string> cases = cases_;
+  std::erase(cases, "");
+  fields.push_back("\"cases\": " + block('[', cases, ']', 1));
+  write_atomically(path_, block('{', fields, '}', 0) + "\n");
+}
+
+}  // namespace fftbench

@@ -1,0 +1,81 @@
+#include "measure/copy_limit.h"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "measure/parallel.h"
+#include "measure/plan_contender.h"
+#include "measure/sampler.h"
+#include "mpi/communicator.h"
+
+namespace fftbench {
+namespace {
+
+// From the input to the output where that has room; else between the input's halves, there and back.
+std::vector<Copy> field_copies(const Plan& plan) {
+  const View& input = plan.input;
+  const View& output = plan.output;
+  const Index count = input.bytes() / bytes_of(Scalar::float32);
+  if (count < 2) return {};
+  if (!spans_overlap(input, output) && output.span_bytes() >= input.bytes()) {
+    return {{flat_view(input.buffer, plan.rank, input.offset, count),
+             flat_view(output.buffer, plan.rank, output.offset, count)}};
+  }
+  constexpr Index aligned_count = 64;
+  const Index half = count / 2 > aligned_count ? count / 2 / aligned_count * aligned_count : count / 2;
+  const View low = flat_view(input.buffer, plan.rank, input.offset, half);
+  const View high = flat_view(input.buffer, plan.rank, input.offset + low.bytes(), half);
+  return {{low, high}, {high, low}};
+}
+
+// The C library's copy, and not the engine's, so that a slow engine can't move the limit toward itself.
+void copy_on_host(const Copy& copy, const Memory& memory, int threads) {
+  const Index bytes = copy.source.bytes();
+  in_parallel(threads, bytes, bytes, [&](Index first, Index end) {
+    std::memcpy(memory.address(copy.target) + first, memory.address(copy.source) + first, end - first);
+  });
+}
+
+}  // namespace
+
+Timing time_copy(BoundPlan& bound, Device& device, int threads, const Communicator& world) {
+  constexpr double limit_s = 0.25;
+  const std::vector<Copy> copies = field_copies(bound.plan());
+  if (device.host_addressable()) {
+    return sample_briefly(world, limit_s, [&] {
+      for (const Copy& copy : copies) copy_on_host(copy, bound.memory(), threads);
+    });
+  }
+  Program steps;
+  for (const Copy& copy : copies) steps.push_back({"copy", copy});
+  std::vector<std::unique_ptr<Task>> tasks;
+  world.together([&] {
+    for (const Step& step : steps) tasks.push_back(device.prepare(step, bound.memory()));
+  });
+  return sample_briefly(world, limit_s, [&] {
+    for (const auto& task : tasks) task->run();
+    device.synchronize();
+  });
+}
+
+Index cpu_cache_share_bytes(const Communicator& node) {
+  const int cpu = sched_getcpu();
+  Index kibibytes = 0;
+  std::string sharers;
+  for (int index = 0;; index++) {
+    const std::string folder = fmt::format("/sys/devices/system/cpu/cpu{}/cache/index{}/", cpu, index);
+    Index size = 0;
+    if (!(std::ifstream(folder + "size") >> size)) break;
+    if (size <= kibibytes) continue;
+    kibibytes = size;
+    std::ifstream(folder + "shared_cpu_list") >> sharers;
+  }
+  const std::vector<std::string> all = node.all_gather(sharers);
+  return kibibytes * 1024 / std::count(all.begin(), all.end(), sharers);
+}
+
+}  // namespace fftbench

@@ -1,0 +1,15 @@
+// The yardstick of the transpose workload: the same bytes between the same ranks, each message contiguous,
+// with nothing to pack or unpack.
+#pragma once
+
+#include "plan/plan.h"
+
+namespace fftbench {
+
+class Communicator;
+
+// Collective. A plan whose forward program has one such exchange for each phase of `plan` that exchanges.
+// Its two buffers lie in `space`.
+Plan raw_exchange_plan(const Plan& plan, Space space, const Communicator& world);
+
+}  // namespace fftbench
