@@ -22,9 +22,6 @@ struct Problem {
   bool in_place = false;
   Workload workload = Workload::fft;
 
-  // The inverse's input may not be Hermitian, and must then be treated as NumPy's irfftn does.
-  bool foreign_spectrum = false;
-
   // Along `axes` any extent (at most the field's, if circular); elsewhere 1 or the field's.
   Coord kernel_shape{1, 1, 1, 1};
   bool linear = false;

@@ -85,9 +85,9 @@ class Router {
     }
   }
 
-  // cuFFT's own multi-dimensional plan, which is undefined for a spectrum that isn't Hermitian.
+  // Whether all that is left is one multi-dimensional cuFFT plan.
   bool is_one_library_call() const {
-    if (!on_gpu() || applies_factor_ || problem_.foreign_spectrum) return false;
+    if (!on_gpu() || applies_factor_) return false;
     return std::ranges::all_of(
         pending_, [&](int dim) { return !now_.splits(dim) && strategy_.engines[dim] == Engine::vendor; });
   }

@@ -105,7 +105,8 @@ class TripPlanner {
     const auto run_at_work = [&](int worker, const Box& block) {
       return direct ? other.view(worker).clip(block).run_elements() : block.count();
     };
-    for (const int peer : array.distribution.group(dim_, rank_)) {
+    const bool moves = array.distribution != trip_.leg.work;
+    for (const int peer : moves ? array.distribution.group(dim_, rank_) : std::vector{rank_}) {
       for (const View& view : array.views(peer, mine)) {
         if (builder_.reaches(peer)) {
           side.pieces.push_back(view);

@@ -1,0 +1,88 @@
+#include "cpu/copy_work.h"
+
+#include <cstring>
+
+#include "cpu/convert.h"
+#include "cpu/lines.h"
+
+namespace fftbench {
+namespace {
+
+constexpr Index item_bytes = Index{256} << 10;
+constexpr Index cached_bytes = Index{8} << 20;
+constexpr Index shortest_streamed_run_bytes = 1024;
+
+// Cuts a view into items, and those into runs.
+class RunWork : public Work {
+ public:
+  RunWork(const View& target, Index run, const Memory& memory)
+      : target_(host_block(target, &memory)), run_(run), item_elements_(item_bytes / target.element.bytes()) {
+    if (run < item_elements_) item_elements_ -= item_elements_ % run;
+  }
+
+  Index item_count() const override { return ceil_div(target_.box.count(), item_elements_); }
+
+ protected:
+  // Calls visit(position in C order, target, elements).
+  template <class Visit>
+  void for_each_run_of(Index item, Visit&& visit) const {
+    const Index end = std::min((item + 1) * item_elements_, target_.box.count());
+    for (Index position = item * item_elements_; position < end;) {
+      const Index count = std::min(end - position, run_ - position % run_);
+      visit(position, target_.at(index_at(target_.box, position)), count);
+      position += count;
+    }
+  }
+
+  const Element& element() const { return target_.element; }
+
+ private:
+  HostBlock target_;
+  Index run_;
+  Index item_elements_;
+};
+
+class CopyWork final : public RunWork {
+ public:
+  CopyWork(const Copy& step, Index run, const Memory& memory)
+      : RunWork(step.target, run, memory),
+        source_(host_block(step.source, &memory)),
+        convert_(
+            step.source.element.scalar, element().scalar, step.scale,
+            step.target.bytes() > cached_bytes && run * element().bytes() >= shortest_streamed_run_bytes) {}
+
+  void run(Index item, std::byte* /*scratch*/) const override {
+    for_each_run_of(item, [&](Index position, std::byte* to, Index count) {
+      convert_(to, source_.at(index_at(source_.box, position)), count * element().components());
+    });
+    convert_.finish();
+  }
+
+ private:
+  HostBlock source_;
+  Converter convert_;
+};
+
+class ClearWork final : public RunWork {
+ public:
+  using RunWork::RunWork;
+
+  void run(Index item, std::byte* /*scratch*/) const override {
+    for_each_run_of(item, [&](Index /*position*/, std::byte* to, Index count) {
+      std::memset(to, 0, count * element().bytes());
+    });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Work> make_copy_work(const Copy& step, const Memory& memory) {
+  const Index run = std::min(step.source.run_elements(), step.target.run_elements());
+  return std::make_unique<CopyWork>(step, std::max<Index>(run, 1), memory);
+}
+
+std::unique_ptr<Work> make_clear_work(const Clear& step, const Memory& memory) {
+  return std::make_unique<ClearWork>(step.target, std::max<Index>(step.target.run_elements(), 1), memory);
+}
+
+}  // namespace fftbench

@@ -1,0 +1,14 @@
+// The Copy and Clear steps on the CPU.
+#pragma once
+
+#include <memory>
+
+#include "cpu/thread_pool.h"
+#include "exec/device.h"
+
+namespace fftbench {
+
+std::unique_ptr<Work> make_copy_work(const Copy& step, const Memory& memory);
+std::unique_ptr<Work> make_clear_work(const Clear& step, const Memory& memory);
+
+}  // namespace fftbench

@@ -1,0 +1,129 @@
+#include "cpu/cpu_device.h"
+
+#include <chrono>
+#include <cstring>
+#include <map>
+
+#include "cpu/copy_work.h"
+#include "cpu/native_work.h"
+#include "cpu/vendor_work.h"
+#include "exec/host_memory.h"
+
+namespace fftbench {
+namespace {
+
+void copy_rows(const HostBlock& from, const HostBlock& to, const Box& box) {
+  for_each_row(box, [&](const Coord& row) {
+    std::memcpy(to.at(row), from.at(row), box.extent(inner_dim) * to.element.bytes());
+  });
+}
+
+class CpuTask final : public Task {
+ public:
+  CpuTask(std::unique_ptr<Work> work, std::byte* scratch, ThreadPool& pool,
+          const std::function<void()>& between_items)
+      : work_(std::move(work)), scratch_(scratch), pool_(pool), between_items_(between_items) {}
+
+  void run() override { pool_.run(*work_, scratch_, between_items_); }
+
+ private:
+  std::unique_ptr<Work> work_;
+  std::byte* scratch_;
+  ThreadPool& pool_;
+  const std::function<void()>& between_items_;
+};
+
+class CpuDevice final : public Device {
+ public:
+  CpuDevice(const Strategy& strategy, SharedAllocator allocate_shared)
+      : planning_(strategy.planning), allocate_shared_(std::move(allocate_shared)), pool_(strategy.threads) {}
+
+  std::unique_ptr<Allocation> allocate(const Buffer& buffer) override {
+    return buffer.space == Space::shared ? allocate_shared_(buffer.bytes) : allocate_host(buffer.bytes);
+  }
+
+  Index scratch_bytes(const Transform& step) override {
+    return pool_.scratch_bytes(*transform_work(step, nullptr));
+  }
+
+  std::unique_ptr<Task> prepare(const Step& step, const Memory& memory) override {
+    std::unique_ptr<Work> work;
+    if (const auto* transform = std::get_if<Transform>(&step.work)) {
+      work = transform_work(*transform, &memory);
+    } else if (const auto* copy = std::get_if<Copy>(&step.work)) {
+      work = make_copy_work(*copy, memory);
+    } else {
+      work = make_clear_work(std::get<Clear>(step.work), memory);
+    }
+    return std::make_unique<CpuTask>(std::move(work), memory.scratch, pool_, between_items_);
+  }
+
+  Index table_bytes() const override {
+    Index bytes = 0;
+    for (const auto& entry : line_ffts_) bytes += entry.second.table_bytes();
+    return bytes;
+  }
+
+  void synchronize() override {}
+  bool host_addressable() const override { return true; }
+
+  void upload(const HostBlock& host, const View& view, const Memory& memory) override {
+    copy_rows(host, host_block(view, &memory), host.box);
+  }
+
+  void download(const View& view, const Memory& memory, const HostBlock& host) override {
+    copy_rows(host_block(view, &memory), host, host.box);
+  }
+
+  void set_progress_hook(const std::function<void()>& hook) override { hook_ = hook; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void call_hook_if_due() {
+    constexpr auto interval = std::chrono::microseconds(100);
+    if (!hook_ || Clock::now() < hook_due_) return;
+    hook_();
+    hook_due_ = Clock::now() + interval;
+  }
+
+  const LineFft& line_fft(const Pass& pass, Scalar precision) {
+    return line_ffts_.try_emplace({pass.length, precision}, pass.length, precision).first->second;
+  }
+
+  std::unique_ptr<Work> transform_work(const Transform& step, const Memory* memory) {
+    Lines lines(step, memory);
+    if (step.engine == Engine::vendor) {
+      return make_vendor_work(
+          std::move(lines), [&](const BatchShape& shape, Index field, Index bins) -> const FftwBatch* {
+            if (memory == nullptr) return nullptr;
+            if (fftw_batches_.empty() && planning_ == Planning::estimate) forget_fftw_wisdom();
+            return &fftw_batches_
+                        .try_emplace(shape, shape, planning_, memory->scratch + field, memory->scratch + bins)
+                        .first->second;
+          });
+    }
+    const LineFft& first = line_fft(step.passes.front(), step.precision);
+    if (step.passes.size() == 2)
+      return make_plane_work(std::move(lines), first, line_fft(step.passes.back(), step.precision));
+    const auto make = lines.contiguous ? make_row_work : make_column_work;
+    return make(std::move(lines), first);
+  }
+
+  Planning planning_;
+  SharedAllocator allocate_shared_;
+  ThreadPool pool_;
+  std::map<std::pair<Index, Scalar>, LineFft> line_ffts_;
+  std::map<BatchShape, FftwBatch> fftw_batches_;
+  std::function<void()> hook_;
+  Clock::time_point hook_due_;
+  std::function<void()> between_items_ = [this] { call_hook_if_due(); };
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_cpu_device(const Strategy& strategy, SharedAllocator allocate_shared) {
+  return std::make_unique<CpuDevice>(strategy, std::move(allocate_shared));
+}
+
+}  // namespace fftbench

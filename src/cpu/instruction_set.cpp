@@ -1,0 +1,53 @@
+#include "cpu/instruction_set.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "cpu/cpu_device.h"
+#include "support/error.h"
+
+namespace fftbench {
+namespace {
+
+struct InstructionSet {
+  const char* name;
+  const simd::Kernels& (*kernels)(bool float64);
+};
+
+// Widest first.
+std::vector<InstructionSet> runnable_sets() {
+  std::vector<InstructionSet> sets;
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+    sets.push_back({"avx512", simd::avx512_kernels});
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    sets.push_back({"avx2", simd::avx2_kernels});
+#endif
+  sets.push_back({"portable", simd::portable_kernels});
+  return sets;
+}
+
+InstructionSet chosen_set() {
+  const std::vector<InstructionSet> sets = runnable_sets();
+  const char* variable = std::getenv("FFTBENCH_SIMD");
+  const std::string wanted = variable != nullptr ? variable : "";
+  for (const InstructionSet& set : sets) {
+    if (wanted.empty() || wanted == set.name) return set;
+  }
+  if (wanted == "avx512" || wanted == "avx2") {
+    throw MachineError(
+        fmt::format("FFTBENCH_SIMD: this CPU lacks {}; unset it, or use {}", wanted, sets.front().name));
+  }
+  throw InputError(fmt::format("FFTBENCH_SIMD: unknown value \"{}\"; use avx512, avx2 or portable", wanted));
+}
+
+}  // namespace
+
+std::string cpu_instruction_set() { return chosen_set().name; }
+
+const simd::Kernels& simd_kernels(Scalar precision) {
+  return chosen_set().kernels(precision == Scalar::float64);
+}
+
+}  // namespace fftbench

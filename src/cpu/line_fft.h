@@ -1,0 +1,64 @@
+// An FFT of any length on a vector of lines in scratch memory.
+//
+// It decimates in frequency, in place, so its output is in digit-reversed order; and it pads each digit's
+// stride to an odd count, so that a butterfly's elements don't share a cache set. Whoever loads and stores a
+// line looks up each element's slot, which makes both free. A length with a large prime factor goes by
+// Bluestein's method.
+#pragma once
+
+#include <complex>
+#include <memory>
+#include <vector>
+
+#include "cpu/simd/kernels.h"
+#include "geometry/element.h"
+#include "support/immovable.h"
+
+namespace fftbench {
+
+class LineFft : Immovable {
+ public:
+  LineFft(Index length, Scalar precision);
+
+  Index length() const { return length_; }
+  Index line_bytes() const { return line_bytes_; }
+  Index work_bytes() const { return padded_ ? 2 * padded_->line_bytes() : 0; }
+  Index table_bytes() const;
+
+  const simd::Slot* input_slots() const { return input_slots_.data(); }
+  const simd::Slot* output_slots() const { return output_slots_.data(); }
+  const simd::Slot* dense_slots() const { return dense_slots_.data(); }
+
+  // `from` may be `to`. The inverse is unnormalised.
+  void run(std::byte* from, std::byte* to, bool inverse, std::byte* work, simd::Prefetch& ahead) const;
+
+  // Zeroes the input from index `first` on.
+  void pad(std::byte* line, Index first) const { clear(line, input_slots(), first, length_); }
+
+ private:
+  using Root = std::complex<long double>;
+
+  void plan_stages(const std::vector<int>& radices);
+  void plan_bluestein();
+  const std::byte* keep(const std::vector<Root>& values);
+  void clear(std::byte* line, const simd::Slot* slots, Index first, Index end) const;
+  simd::Line line_at(std::byte* bytes, bool inverse) const;
+  void run_stages(std::size_t stage, simd::Line from, simd::Line to, simd::Prefetch& ahead) const;
+
+  const simd::Kernels& kernels_;
+  Scalar precision_;
+  Index length_;
+  Index line_bytes_ = 0;
+  std::vector<simd::Slot> input_slots_;
+  std::vector<simd::Slot> output_slots_;
+  std::vector<simd::Slot> dense_slots_;
+  std::vector<simd::Slot> last_offsets_;
+  std::vector<simd::Stage> stages_;
+  std::vector<std::vector<std::byte>> tables_;
+
+  std::unique_ptr<LineFft> padded_;  // The convolution of Bluestein's method.
+  const std::byte* chirp_ = nullptr;
+  const std::byte* chirp_spectrum_ = nullptr;
+};
+
+}  // namespace fftbench

@@ -1,0 +1,47 @@
+// A transform step with addresses, seen as a set of lines along one dimension.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "exec/device.h"
+
+namespace fftbench {
+
+// Without memory the addresses are null, which is enough to size a step's scratch.
+HostBlock host_block(const View& view, const Memory* memory);
+
+// Enumerates a box in C order.
+Coord index_at(const Box& box, Index position);
+
+struct Lines {
+  Lines(const Transform& step, const Memory* memory);
+
+  Action action;
+  Scalar precision;
+  std::vector<Pass> passes;
+  std::vector<HostBlock> source;
+  std::vector<HostBlock> target;
+  std::optional<HostBlock> factor;
+  Coord periods;
+  double scale;
+
+  int dim;                  // Of the first pass.
+  Box starts;               // The first index of each line, or of each plane.
+  bool contiguous = false;  // Each line is a run in every view.
+  Index adjacent = 1;       // Otherwise this many lines at a time lie side by side in every view.
+  bool streams = false;     // The target is large and not yet in the cache, so stores should bypass it.
+
+  Index source_length(int along) const { return source.back().box.hi[along]; }
+
+  // Where the line that begins at `start` enters a block.
+  std::byte* entry(const HostBlock& block, Coord start) const {
+    start[dim] = block.box.lo[dim];
+    return block.at(start);
+  }
+
+  // The squared wave number of a line, over the other dimensions.
+  double wave_number_across(const Coord& start) const;
+};
+
+}  // namespace fftbench

@@ -1,0 +1,21 @@
+// The three shapes of a native step. Each item is read once, finished in the cache, and written once.
+#pragma once
+
+#include <memory>
+
+#include "cpu/line_fft.h"
+#include "cpu/lines.h"
+#include "cpu/thread_pool.h"
+
+namespace fftbench {
+
+// One pass along contiguous lines.
+std::unique_ptr<Work> make_row_work(Lines lines, const LineFft& fft);
+
+// One pass along strided lines, in strips of adjacent ones.
+std::unique_ptr<Work> make_column_work(Lines lines, const LineFft& fft);
+
+// Two passes, plane by plane.
+std::unique_ptr<Work> make_plane_work(Lines lines, const LineFft& inner, const LineFft& outer);
+
+}  // namespace fftbench

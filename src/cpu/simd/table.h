@@ -1,0 +1,30 @@
+// The table of kernels for the instruction set that the including file is compiled for.
+#pragma once
+
+#include "cpu/simd/half.h"
+#include "cpu/simd/movers.h"
+#include "cpu/simd/pointwise.h"
+#include "cpu/simd/stages.h"
+
+namespace fftbench::simd::FFTBENCH_ISA {
+
+template <class Real>
+constexpr Kernels table{.lanes = lanes<Real>,
+                        .vector_bytes = vector_bytes,
+                        .registers = register_count,
+                        .stage = run_stage<Real>,
+                        .gather = gather<Real>,
+                        .scatter = scatter<Real>,
+                        .to_lanes = to_lanes<Real>,
+                        .from_lanes = from_lanes<Real>,
+                        .split = split<Real>,
+                        .merge = merge<Real>,
+                        .multiply = multiply_lines<Real>,
+                        .multiply_all = multiply_all<Real>,
+                        .divide_by_wave_numbers = divide_by_wave_numbers<Real>,
+                        .stream = stream,
+                        .drain = drain,
+                        .to_half = to_half<Real>,
+                        .from_half = from_half<Real>};
+
+}  // namespace fftbench::simd::FFTBENCH_ISA

@@ -1,0 +1,123 @@
+// Each instruction set's kernels, for every radix and each shape of step.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "cpu/cpu_device.h"
+#include "cpu/instruction_set.h"
+#include "plan/simulator/simulator.h"
+#include "support/error.h"
+
+namespace fftbench::testing {
+namespace {
+
+class NativeEngine : public ::testing::TestWithParam<const char*> {
+ protected:
+  void SetUp() override {
+    setenv("FFTBENCH_SIMD", GetParam(), 1);
+    try {
+      ASSERT_EQ(cpu_instruction_set(), GetParam());
+    } catch (const MachineError& error) {
+      GTEST_SKIP() << error.what();
+    }
+  }
+  void TearDown() override { unsetenv("FFTBENCH_SIMD"); }
+
+  static void check(Problem problem, const Strategy& strategy = {}) {
+    for (const Scalar precision : {Scalar::float32, Scalar::float64}) {
+      problem.precision = precision;
+      constexpr std::array tolerances{2e-3, 8e-7, 1.6e-15};
+      const double tolerance = tolerances[static_cast<int>(std::min(precision, problem.wire))];
+      const Outcome outcome = simulate(problem, strategy, block_topology(rank_count(strategy.grid), 1), 7);
+      EXPECT_LE(outcome.output_error, tolerance) << describe(problem, strategy);
+      EXPECT_LE(outcome.input_error, tolerance) << describe(problem, strategy);
+    }
+  }
+};
+
+TEST_P(NativeEngine, EveryShortLength) {
+  for (Index length = 1; length <= 130; length++) {
+    check({.shape = {1, 1, 3, length}, .axes = {3}, .real = true});
+    check({.shape = {1, 1, length, 3}, .axes = {2}, .real = false});
+  }
+}
+
+TEST_P(NativeEngine, LongLengths) {
+  for (const Index length :
+       {240, 256, 289, 384, 420, 500, 509, 512, 640, 768, 1000, 1024, 2187, 2401, 4096}) {
+    check({.shape = {1, 1, 1, length}, .axes = {3}, .real = length % 2 == 0});
+  }
+}
+
+TEST_P(NativeEngine, PlanesAndStripsWiderThanAVector) {
+  for (const bool real : {true, false}) {
+    check({.shape = {1, 5, 37, 70}, .real = real});
+    check({.shape = {1, 6, 3, 41}, .axes = {3, 1}, .real = real});
+  }
+}
+
+TEST_P(NativeEngine, Multipliers) {
+  for (const auto& axes : {std::vector{1}, {3}}) {
+    for (const bool real : {true, false}) {
+      const Coord shape{1, 12, 5, 21};
+      check({.shape = shape, .axes = axes, .real = real, .workload = Workload::poisson});
+      check({.shape = shape,
+             .axes = axes,
+             .real = real,
+             .workload = Workload::convolve,
+             .kernel_shape = shape});
+    }
+  }
+}
+
+TEST_P(NativeEngine, NarrowWires) {
+  for (const Scalar wire : {Scalar::float16, Scalar::float32})
+    check({.shape = {1, 8, 6, 40}, .wire = wire}, {.grid = {2, 2}});
+}
+
+TEST_P(NativeEngine, EveryFiniteHalfSurvivesARoundTrip) {
+  const simd::Kernels& kernels = simd_kernels(Scalar::float32);
+  const auto narrowed = [&](float value) {
+    std::uint16_t half = 0;
+    kernels.to_half(reinterpret_cast<std::byte*>(&half), reinterpret_cast<const std::byte*>(&value), 1, 1);
+    return half;
+  };
+  for (std::uint16_t half = 0; half < 0x7c00; half++) {
+    float value = 0;
+    kernels.from_half(reinterpret_cast<std::byte*>(&value), reinterpret_cast<const std::byte*>(&half), 1, 1);
+    ASSERT_EQ(narrowed(value), half);
+    ASSERT_EQ(narrowed(-value), half | 0x8000);
+  }
+  EXPECT_EQ(narrowed(1), 0x3c00);
+  EXPECT_EQ(narrowed(1 + 0x1p-11F), 0x3c00);
+  EXPECT_EQ(narrowed(1 + 0x3p-11F), 0x3c02);
+  EXPECT_EQ(narrowed(65520), 0x7c00);
+}
+
+TEST_P(NativeEngine, StreamsAtAnyAlignment) {
+  const simd::Kernels& kernels = simd_kernels(Scalar::float32);
+  std::vector<std::byte> from(300);
+  for (std::size_t i = 0; i < from.size(); i++) from[i] = static_cast<std::byte>(i % 251 + 1);
+  for (int offset = 0; offset < 64; offset += 4) {
+    for (const int bytes : {0, 4, 60, 64, 200, 296}) {
+      std::vector<std::byte> to(400);
+      std::vector<std::byte> expected(400);
+      std::copy_n(from.begin(), bytes, expected.begin() + offset);
+      kernels.stream(to.data() + offset, from.data(), bytes);
+      kernels.drain();
+      ASSERT_EQ(to, expected);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Simd, NativeEngine, ::testing::Values("portable", "avx2", "avx512"),
+                         [](const auto& test) { return std::string(test.param); });
+
+TEST(InstructionSet, UnknownNameIsRefused) {
+  setenv("FFTBENCH_SIMD", "mmx", 1);
+  EXPECT_THROW(cpu_instruction_set(), InputError);
+  unsetenv("FFTBENCH_SIMD");
+}
+
+}  // namespace
+}  // namespace fftbench::testing

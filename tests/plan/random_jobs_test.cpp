@@ -1,0 +1,124 @@
+// Seeded random jobs, with every rank in one process.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "plan/defaults.h"
+#include "plan/simulator/simulator.h"
+
+namespace fftbench::testing {
+namespace {
+
+class Dice {
+ public:
+  explicit Dice(unsigned seed) : random_(seed) {}
+  int below(Index limit) { return static_cast<int>(random_() % limit); }
+  bool one_in(int chances) { return below(chances) == 0; }
+  template <class T>
+  T among(std::initializer_list<T> values) {
+    return values.begin()[below(values.size())];
+  }
+
+ private:
+  std::mt19937 random_;
+};
+
+Problem random_problem(Workload workload, Dice& dice) {
+  Problem problem;
+  problem.workload = workload;
+  problem.shape[batch_dim] = dice.among({1, 1, 1, 2, 3});
+  for (int d = 1; d < dims; d++) problem.shape[d] = dice.among({1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 17, 20, 35});
+  if (dice.one_in(2)) {
+    problem.axes =
+        dice.among<std::vector<int>>({{1}, {2}, {3}, {1, 2}, {2, 3}, {1, 3}, {3, 1}, {1, 3, 2}, {3, 2, 1}});
+  }
+  problem.real = !dice.one_in(3);
+  problem.precision = dice.among({Scalar::float32, Scalar::float64});
+  problem.norm = dice.among({Norm::backward, Norm::ortho, Norm::forward});
+  problem.in_place = dice.one_in(3);
+  if (workload == Workload::fft) problem.layout = dice.among({Layout::natural, Layout::transposed});
+  const bool exact = workload == Workload::halo || workload == Workload::transpose;
+  if (!exact && dice.one_in(4)) problem.wire = dice.among({Scalar::float16, Scalar::float32});
+  problem.linear = workload == Workload::convolve && dice.one_in(3);
+  for (int d = 0; d < dims && workload == Workload::convolve; d++) {
+    const Index along = 1 + dice.below(problem.shape[d] + (problem.linear ? 3 : 0));
+    problem.kernel_shape[d] = problem.transforms(d) ? along : dice.among<Index>({1, problem.shape[d]});
+  }
+  for (int d = 1; d < dims && workload == Workload::halo; d++) {
+    problem.halo_width[d] = dice.below(5);
+    problem.halo_periodic[d] = !dice.one_in(3);
+  }
+  return problem;
+}
+
+Strategy random_strategy(const Problem& problem, Dice& dice) {
+  Strategy strategy;
+  strategy.grid = {dice.among({1, 1, 2, 3, 4}), dice.among({1, 1, 2, 3, 5})};
+  strategy.backend = dice.among({Backend::mpi, Backend::peer});
+  strategy.device = dice.among({DeviceKind::cpu, DeviceKind::gpu});
+  strategy.staged = strategy.device == DeviceKind::gpu && dice.one_in(2);
+  strategy.planning = Planning::estimate;
+  strategy.chunks = dice.among({1, 1, 2, 3, 5});
+  strategy.threads = dice.one_in(8) ? 3 : 1;
+  for (const int dim : problem.axes) {
+    if (dice.one_in(4) || !native_supports(problem, strategy.device, dim))
+      strategy.engines[dim] = Engine::vendor;
+  }
+  // The CPU can't stand in for a cuFFT plan of several dimensions.
+  if (strategy.device == DeviceKind::gpu && strategy.engines[inner_dim] == Engine::vendor) {
+    strategy.device = DeviceKind::cpu;
+    strategy.staged = false;
+  }
+  return strategy;
+}
+
+void check_random_jobs(Workload workload, unsigned count) {
+  for (unsigned seed = 0; seed < count; seed++) {
+    Dice dice(seed);
+    const Problem problem = random_problem(workload, dice);
+    const Strategy strategy = random_strategy(problem, dice);
+    const Topology topology = block_topology(rank_count(strategy.grid), dice.among({1, 2, 3, 100}));
+    SCOPED_TRACE("seed " + std::to_string(seed) + ": " + describe(problem, strategy));
+    const bool exact = workload == Workload::halo || workload == Workload::transpose;
+    constexpr std::array tolerances{1e-2, 4e-6, 1e-14};
+    const double tolerance =
+        exact ? 0 : tolerances[static_cast<int>(std::min(problem.wire, problem.precision))];
+    Outcome outcome;
+    ASSERT_NO_THROW(outcome = simulate(problem, strategy, topology, seed));
+    ASSERT_LE(outcome.output_error, tolerance);
+    ASSERT_LE(outcome.input_error, problem.has_spectrum() ? tolerance : 0);
+  }
+}
+
+TEST(RandomJobs, Fft) { check_random_jobs(Workload::fft, 1500); }
+TEST(RandomJobs, Convolve) { check_random_jobs(Workload::convolve, 700); }
+TEST(RandomJobs, Poisson) { check_random_jobs(Workload::poisson, 400); }
+TEST(RandomJobs, Transpose) { check_random_jobs(Workload::transpose, 300); }
+TEST(RandomJobs, Halo) { check_random_jobs(Workload::halo, 200); }
+
+// These two take paths that only long rows and many short runs reach.
+TEST(GpuPlans, AlignTheirWorkRows) {
+  for (const Workload workload : {Workload::fft, Workload::convolve, Workload::poisson}) {
+    const Problem problem{.shape = {1, 6, 4, 128}, .workload = workload, .kernel_shape = {1, 6, 4, 128}};
+    const Strategy strategy{.device = DeviceKind::gpu};
+    const Plan plan = make_plan(problem, strategy, block_topology(1, 1), 0);
+    EXPECT_EQ(std::get<Transform>(plan.forward.front().work).target.front().strides[2], 80);
+    EXPECT_LE(simulate(problem, strategy, block_topology(1, 1), 1).output_error, 1e-6);
+  }
+}
+
+TEST(GpuPlans, PackFragmentedMessages) {
+  const Problem problem{.shape = {1, 600, 1, 24}, .axes = {1, 3}};
+  const Strategy strategy{.grid = {2, 1}, .backend = Backend::nccl, .device = DeviceKind::gpu};
+  for (const Step& step : make_plan(problem, strategy, block_topology(2, 2), 0).forward) {
+    const auto* exchange = std::get_if<Exchange>(&step.work);
+    if (exchange != nullptr) {
+      EXPECT_EQ(exchange->sends.at(0).run_elements, exchange->sends.at(0).view.box.count());
+    }
+  }
+  const Outcome outcome = simulate(problem, strategy, block_topology(2, 2), 1);
+  EXPECT_LE(outcome.output_error + outcome.input_error, 1e-6);
+}
+
+}  // namespace
+}  // namespace fftbench::testing

@@ -1,0 +1,275 @@
+#include "plan/simulator/simulator.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <map>
+#include <random>
+#include <stdexcept>
+#include <utility>
+
+#include "cpu/cpu_device.h"
+#include "cpu/lines.h"
+#include "exec/bound_plan.h"
+#include "plan/placement.h"
+#include "plan/simulator/oracle.h"
+
+namespace fftbench::testing {
+namespace {
+
+void require(bool holds, const char* rule) {
+  if (!holds) throw std::logic_error(rule);
+}
+
+struct alignas(256) Page {
+  std::array<std::byte, 256> bytes;
+};
+
+class EveryRank final : public Allocation {
+ public:
+  explicit EveryRank(const std::vector<Index>& sizes) {
+    for (const Index bytes : sizes) pages_.emplace_back(ceil_div(bytes, sizeof(Page)));
+    scrub();
+  }
+  std::byte* base(int rank) const override { return reinterpret_cast<std::byte*>(pages_[rank].data()); }
+  Index held_bytes() const override { return 0; }
+  void scrub() {
+    for (auto& pages : pages_) {
+      for (Page& page : pages) page.bytes.fill(std::byte{0xff});
+    }
+  }
+
+ private:
+  mutable std::vector<std::vector<Page>> pages_;
+};
+
+class Job {
+ public:
+  Job(const Problem& problem, const Strategy& strategy, const Topology& topology, unsigned seed)
+      : strategy_(strategy), topology_(topology), device_(make_cpu_device(strategy, nullptr)), random_(seed) {
+    Index scratch = 0;
+    for (int rank = 0; rank < rank_count(strategy.grid); rank++) {
+      plans.push_back(make_plan(problem, strategy, topology, rank));
+      scratch = std::max(scratch, scratch_bytes(plans.back(), *device_));
+      require(plans.back().forward_phases == plans[0].forward_phases, "ranks have the same phases");
+      require(plans.back().output.box == output_box(problem, strategy, rank),
+              "output_box agrees with the plan");
+    }
+    for (std::size_t buffer = 0; buffer < plans[0].buffers.size(); buffer++) {
+      std::vector<Index> sizes;
+      for (const Plan& plan : plans) sizes.push_back(plan.buffers[buffer].bytes);
+      memory_.buffers.push_back(std::make_unique<EveryRank>(sizes));
+    }
+    scratch_ = std::make_unique<EveryRank>(std::vector{scratch});
+    memory_.scratch = scratch_->base(0);
+  }
+
+  void fill(View Plan::*view, const Field& field) {
+    for (const Plan& plan : plans) {
+      const HostBlock block = host_block(plan.*view, &memory_);
+      for_each_index(block.box, [&](const Coord& at) {
+        const std::complex<float> narrow(field[at]);
+        const Value wide = field[at];
+        const bool is_wide = block.element.scalar == Scalar::float64;
+        std::memcpy(block.at(at), is_wide ? static_cast<const void*>(&wide) : &narrow, block.element.bytes());
+      });
+    }
+  }
+
+  Value read(const View& view, const Coord& at) const {
+    std::complex<float> narrow;
+    Value wide;
+    const bool is_wide = view.element.scalar == Scalar::float64;
+    std::memcpy(is_wide ? static_cast<void*>(&wide) : &narrow, host_block(view, &memory_).at(at),
+                view.element.bytes());
+    return is_wide ? wide : Value(narrow);
+  }
+
+  double error(View Plan::*view, const Field& expected) const {
+    double difference = 0;
+    double norm = 0;
+    Index count = 0;
+    for (const Plan& plan : plans) {
+      for_each_index((plan.*view).box, [&](const Coord& at) {
+        difference += std::norm(read(plan.*view, at) - expected[at]);
+        norm += std::norm(expected[at]);
+        count++;
+      });
+    }
+    require(count == product(expected.shape), "the ranks' boxes tile the array");
+    return std::sqrt(norm > 0 ? difference / norm : difference);
+  }
+
+  void run(Program Plan::*program) {
+    ranks_.assign(plans.size(), {});
+    const auto blocked = [&](int rank) { return !advance(rank, plans[rank].*program); };
+    std::vector<int> order(plans.size());
+    for (std::size_t rank = 0; rank < order.size(); rank++) order[rank] = static_cast<int>(rank);
+    // One rank often runs as far ahead as it may, and a message is either as early or as late as it may be.
+    do {
+      if (random_() % 4 == 0) std::ranges::shuffle(order, random_);
+    } while (!std::ranges::all_of(order, blocked));
+    for (std::size_t rank = 0; rank < plans.size(); rank++) {
+      require(ranks_[rank].next == (plans[rank].*program).size(), "no deadlock");
+      require(ranks_[rank].awaited == ranks_[rank].started.size(), "every exchange is awaited");
+      require(ranks_[rank].started.size() == ranks_[0].started.size(), "ranks have the same exchanges");
+    }
+  }
+
+  std::vector<Plan> plans;
+
+ private:
+  struct Rank {
+    std::size_t next = 0;
+    std::size_t awaited = 0;
+    int fences = 0;
+    bool in_fence = false;
+    std::map<int, const Exchange*> started;
+    std::map<std::pair<int, int>, bool> received;  // By exchange and sender.
+  };
+
+  void check_view(const View& view, int rank, bool in_message) const {
+    const Buffer& buffer = plans[view.owner].buffers[view.buffer];
+    require(!view.box.empty(), "no view is empty");
+    require(view.offset >= 0 && view.offset + view.span_bytes() <= buffer.bytes,
+            "views lie within their buffers");
+    const bool mapped = !in_message && buffer.space == Space::shared && topology_.same_node(rank, view.owner);
+    require(view.owner == rank || mapped, "only shared memory of the node is used");
+    require(!in_message || (buffer.space == Space::pinned) == strategy_.staged,
+            "staged messages are on the host");
+  }
+
+  // Whether both have started, so that the messages from one to the other are now delivered.
+  bool deliver(int id, int from, int to) {
+    if (!ranks_[from].started.contains(id) || !ranks_[to].started.contains(id)) return false;
+    if (std::exchange(ranks_[to].received[{id, from}], true)) return true;
+    require(from != to, "a rank's own block is never sent");
+    const auto runs = [&](const std::vector<Message>& messages, int rank, int peer) {
+      std::vector<std::span<std::byte>> spans;
+      for (const Message& message : messages) {
+        if (message.peer != peer) continue;
+        check_view(message.view, rank, true);
+        require(message.view.run_elements() % message.run_elements == 0, "runs are contiguous");
+        for_each_run(message.view, message.run_elements, [&](Index offset) {
+          spans.emplace_back(memory_.address(message.view) + offset,
+                             message.run_elements * message.view.element.bytes());
+        });
+      }
+      return spans;
+    };
+    const auto sent = runs(ranks_[from].started[id]->sends, from, to);
+    const auto places = runs(ranks_[to].started[id]->receives, to, from);
+    require(sent.size() == places.size(), "sends match receives");
+    for (std::size_t i = 0; i < sent.size(); i++) {
+      require(sent[i].size() == places[i].size(), "sends match receives");
+      std::ranges::copy(sent[i], places[i].begin());
+    }
+    return true;
+  }
+
+  bool deliver_all(int id, int rank) {
+    bool done = true;
+    for (const Message& message : ranks_[rank].started.at(id)->sends) done &= deliver(id, rank, message.peer);
+    for (const Message& message : ranks_[rank].started.at(id)->receives)
+      done &= deliver(id, message.peer, rank);
+    return done;
+  }
+
+  bool advance(int rank, const Program& program) {
+    Rank& state = ranks_[rank];
+    if (state.next == program.size()) return false;
+    const Step& step = program[state.next];
+    if (const auto* exchange = std::get_if<Exchange>(&step.work)) {
+      state.started[exchange->id] = exchange;
+      if (random_() % 2 == 0) deliver_all(exchange->id, rank);
+    } else if (const auto* await = std::get_if<Await>(&step.work)) {
+      if (!deliver_all(await->id, rank)) return false;
+      state.awaited++;
+    } else if (std::holds_alternative<Fence>(step.work)) {
+      if (!std::exchange(state.in_fence, true)) return ++state.fences > 0;
+      for (int other = 0; other < static_cast<int>(plans.size()); other++) {
+        if (topology_.same_node(rank, other) && ranks_[other].fences < state.fences) return false;
+      }
+      state.in_fence = false;
+    } else {
+      compute(step, rank);
+    }
+    state.next++;
+    return true;
+  }
+
+  void compute(const Step& step, int rank) {
+    if (const auto* transform = std::get_if<Transform>(&step.work)) {
+      const int dim = transform->passes.front().dim;
+      for (const auto* side : {&transform->source, &transform->target}) {
+        require(side->size() == 1 || transform->passes.size() == 1, "only a single pass has pieces");
+        Index end = 0;
+        for (const View& view : *side) {
+          check_view(view, rank, false);
+          require(std::exchange(end, view.box.hi[dim]) == view.box.lo[dim], "pieces follow each other");
+        }
+      }
+      if (transform->factor) check_view(*transform->factor, rank, false);
+    } else if (const auto* copy = std::get_if<Copy>(&step.work)) {
+      check_view(copy->source, rank, false);
+      check_view(copy->target, rank, false);
+    }
+    const std::unique_ptr<Task> task = device_->prepare(step, memory_);
+    scratch_->scrub();
+    task->run();
+  }
+
+  Strategy strategy_;
+  Topology topology_;
+  std::unique_ptr<Device> device_;
+  std::mt19937 random_;
+  Memory memory_;
+  std::unique_ptr<EveryRank> scratch_;
+  std::vector<Rank> ranks_;
+};
+
+}  // namespace
+
+Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topology, unsigned seed) {
+  const Field input = random_field(problem.shape, problem.real, seed);
+  const Field kernel = random_field(problem.kernel_shape, problem.real, seed + 1);
+  problem.kernel_gain = static_cast<double>(product(problem.kernel_shape));
+  Job job(problem, strategy, topology, seed);
+  if (problem.workload == Workload::convolve) {
+    job.fill(&Plan::output, padded_kernel(problem, kernel));
+    job.run(&Plan::setup);
+  }
+  job.fill(&Plan::input, input);
+  job.run(&Plan::forward);
+
+  Outcome outcome{job.error(&Plan::output, expected_output(problem, input, kernel))};
+  for (const Plan& plan : job.plans) {
+    if (!plan.padded) continue;
+    for_each_index(plan.padded->box, [&](const Coord& at) {
+      outcome.output_error += std::abs(job.read(*plan.padded, at) - expected_halo(problem, input, at));
+    });
+  }
+  if (!problem.in_place) outcome.input_error = job.error(&Plan::input, input);
+  if (problem.has_spectrum()) {
+    if (!problem.in_place) job.fill(&Plan::input, Field(problem.shape));
+    job.run(&Plan::inverse);
+    outcome.input_error += job.error(&Plan::input, input);
+  }
+  return outcome;
+}
+
+std::string describe(const Problem& problem, const Strategy& strategy) {
+  const auto number = [](auto value) { return static_cast<int>(value); };
+  return fmt::format(
+      "workload {} shape {} axes {} real {} precision {} wire {} layout {} in_place {} kernel {} linear {} | "
+      "grid {} "
+      "backend {} device {} engines {}{}{} chunks {} threads {} staged {}",
+      number(problem.workload), fmt::join(problem.shape, "x"), fmt::join(problem.axes, ","), problem.real,
+      number(problem.precision), number(problem.wire), number(problem.layout), problem.in_place,
+      fmt::join(problem.kernel_shape, "x"), problem.linear, fmt::join(strategy.grid, "x"),
+      number(strategy.backend), number(strategy.device), number(strategy.engines[1]),
+      number(strategy.engines[2]), number(strategy.engines[3]), strategy.chunks, strategy.threads,
+      strategy.staged);
+}
+
+}  // namespace fftbench::testing

@@ -1,0 +1,22 @@
+// Runs all ranks of a job in one process, on the CPU engines, GPU plans too. Ranks advance in a random legal
+// order, messages arrive at any legal moment, and all memory starts as NaN: a missing wait, fence or copy
+// shows.
+#pragma once
+
+#include <string>
+
+#include "plan/plan.h"
+
+namespace fftbench::testing {
+
+struct Outcome {
+  double output_error = 0;  // Relative L2, against the workload's definition.
+  double input_error = 0;   // After the inverse, or after a workload that must keep its input.
+};
+
+// Throws std::logic_error if a plan breaks the rules of plan/step.h, or deadlocks.
+Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topology, unsigned seed);
+
+std::string describe(const Problem& problem, const Strategy& strategy);
+
+}  // namespace fftbench::testing
