@@ -7,7 +7,7 @@ function(fftbench_library name)
   target_link_libraries(fftbench_${name} PUBLIC fmt::fmt ${ARGN})
 endfunction()
 
-foreach(folder geometry plan exec mpi cpu cuda validate measure io app)
+foreach(folder geometry plan exec mpi cpu cuda validate measure io model app)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -80,19 +80,32 @@ void define_run(CLI::App& app, Options& options) {
   command.add_flag("--resume", options.resume, "Skip the cases that are already in the output");
 }
 
+CLI::Validator at_least(int least) {
+  return CLI::Range(least, std::numeric_limits<int>::max()).description("");
+}
+
 void define_plan(CLI::App& app, Options& options) {
   CLI::App& command = *app.add_subcommand("plan", "Show boxes, steps, messages and memory, without running");
   add_config(command, options);
-  command.add_option("--ranks", options.ranks, "The ranks to plan for")
+  command.add_option("--ranks", options.ranks, "The ranks to plan for; else as many as pdims has, or 1")
       ->type_name("P")
-      ->capture_default_str();
-  command.add_option("--ranks-per-node", options.ranks_per_node, "The ranks on each node")->type_name("N");
-  command.add_option("--rank", options.rank, "The rank whose steps to show")->type_name("R");
+      ->check(at_least(1));
+  command
+      .add_option("--ranks-per-node", options.ranks_per_node,
+                  "The ranks on each node; else the machine's, or all on one")
+      ->type_name("N")
+      ->check(at_least(1));
+  command.add_option("--rank", options.rank, "The rank to show in detail; else the largest")
+      ->type_name("R")
+      ->check(at_least(0));
+  command.add_flag("--all", options.all, "List every rank and peer, however many");
   command.add_option("--format", options.format, "Text, JSON, or a Graphviz graph")
-      ->transform(CLI::IsMember({"text", "json", "dot"}, CLI::ignore_case))
-      ->capture_default_str();
-  add_text(command, "--machine", options.machine, "NAME|FILE", "Predict fit and time on this machine");
-  add_output(command, options, "Write the plan there; - is standard output");
+      ->transform(CLI::IsMember({"text", "json", "dot"}, CLI::ignore_case));
+  add_text(command, "--machine", options.machine, "NAME|FILE",
+           "Predict fit and time on a machine such as h100x8, a100x4 or cpu128");
+  add_output(command, options,
+             "Write the plan, as JSON unless --format says otherwise; - is standard output");
+  command.add_flag("--strict", options.strict, "Exit 3 if a case is skipped or doesn't fit the machine");
 }
 
 void define_verify(CLI::App& app, Options& options) {
@@ -109,7 +122,8 @@ void define_tune(CLI::App& app, Options& options) {
   add_config(command, options);
   add_output(command, options, "Write the winner as a ready config; - is standard output");
   add_require(command, options);
-  command.add_option("--budget", options.budget_s, "The time for the search")
+  command
+      .add_option("--budget", options.budget_s, "The time for the search; validating the winner comes on top")
       ->type_name("SECONDS")
       ->capture_default_str();
 }

@@ -20,10 +20,11 @@ struct Options {
   bool resume = false;
 
   // plan
-  int ranks = 1;
+  std::optional<int> ranks;
   std::optional<int> ranks_per_node;
   std::optional<int> rank;
-  std::string format = "text";  // Or "json" or "dot".
+  std::optional<std::string> format;  // "text", "json" or "dot".
+  bool all = false;
   std::optional<std::string> machine;
 
   // verify
@@ -43,7 +44,7 @@ struct Options {
   std::vector<std::string> old_results;
   std::vector<std::string> new_results;
   std::vector<std::string> ignored_keys;
-  std::string threshold = "5%";
+  std::string threshold = "10%";
 };
 
 }  // namespace fftbench

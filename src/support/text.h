@@ -18,6 +18,14 @@ inline std::string join(const std::vector<std::string>& parts, std::string_view 
   return joined;
 }
 
+// Without control characters, so that a label from a file can't steer the terminal or forge a line.
+inline std::string printable(std::string label) {
+  for (char& c : label) {
+    if (static_cast<unsigned char>(c) < ' ' || c == '\x7f') c = ' ';
+  }
+  return label;
+}
+
 // Such as "1 rank" or "4 ranks".
 inline std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");

@@ -1,0 +1,148 @@
+#include "app/plan_report.h"
+
+#include <bit>
+#include <set>
+
+#include "app/resolve.h"
+#include "io/case_data.h"
+#include "plan/placement.h"
+#include "support/error.h"
+
+namespace fftbench {
+namespace {
+
+int ranks_per_node(const PlanRequest& request) {
+  const int usual = request.machine ? request.machine->units_per_node : request.ranks;
+  return std::min(request.ranks_per_node.value_or(usual), request.ranks);
+}
+
+// The computer that plans has no say: only the config and the description do.
+Resources described_resources(const Config& config, const PlanRequest& request) {
+  const int per_node = ranks_per_node(request);
+  Resources resources{block_topology(request.ranks, per_node)};
+  if (!request.machine) {
+    const bool wants_gpu = config.device == DeviceKind::gpu || config.backend == Backend::nccl;
+    if (!wants_gpu) resources.gpu_unusable_reason = "none was asked for";
+    return resources;
+  }
+  const MachineModel& machine = *request.machine;
+  if (machine.device == DeviceKind::cpu) {
+    resources.gpu_unusable_reason =
+        "the machine " + machine.name + " has none. Name one with GPUs in --machine";
+    resources.threads = std::max(machine.units_per_node / per_node, 1);
+  } else if (config.device == DeviceKind::cpu) {
+    throw MachineError(
+        "device: \"cpu\" can't be costed on " + machine.name +
+        ", which describes only its GPUs. Name a machine with \"cores_per_node\" in --machine");
+  }
+  resources.cuda_aware_mpi = machine.cuda_aware_mpi;
+  resources.shared_gpu = machine.device == DeviceKind::gpu && per_node > machine.units_per_node;
+  return resources;
+}
+
+// Low ranks take the remainder, so the first has the largest boxes. One in the middle has a halo's neighbours
+// on every side, and the last may be on a node that isn't full.
+std::set<int> ranks_worth_planning(const Grid& grid) {
+  constexpr int few = 32;
+  const int ranks = rank_count(grid);
+  std::set<int> chosen{0, rank_at(grid, {std::min(1, grid[0] - 1), std::min(1, grid[1] - 1)}),
+                       rank_at(grid, {grid[0] / 2, grid[1] / 2}), ranks - 1};
+  for (int rank = 0; ranks <= few && rank < ranks; rank++) chosen.insert(rank);
+  return chosen;
+}
+
+std::vector<std::pair<std::string, const Program*>> programs_of(const Plan& plan, const Problem& problem) {
+  if (problem.has_spectrum()) return {{"forward", &plan.forward}, {"inverse", &plan.inverse}};
+  if (problem.workload == Workload::convolve) return {{"setup", &plan.setup}, {"apply", &plan.forward}};
+  return {{"apply", &plan.forward}};
+}
+
+// Finds the largest footprint and the slowest predictions.
+void survey_ranks(PlanReport& report, const Topology& topology) {
+  Index staging_bytes = 0;
+  for (const int rank : ranks_worth_planning(report.strategy.grid)) {
+    const Plan plan = make_plan(report.problem, report.strategy, topology, rank);
+    const Footprint memory = footprint(plan, report.strategy);
+    staging_bytes = std::max(staging_bytes, memory.staging_bytes);
+    if (memory.planned_bytes() > report.memory.planned_bytes()) {
+      report.memory = memory;
+      report.largest_rank = rank;
+    }
+    const auto programs = programs_of(plan, report.problem);
+    report.programs.resize(programs.size());
+    for (std::size_t i = 0; i < programs.size(); i++) {
+      if (!report.machine || programs[i].second == &plan.setup) continue;
+      const Prediction prediction =
+          predict(plan, *programs[i].second, report.strategy, topology, *report.machine);
+      std::optional<Prediction>& slowest = report.programs[i].prediction;
+      if (!slowest || prediction.time_s() > slowest->time_s()) slowest = prediction;
+    }
+  }
+  report.memory.staging_bytes = staging_bytes;
+}
+
+void detail_rank(PlanReport& report, const Topology& topology) {
+  const Plan plan = make_plan(report.problem, report.strategy, topology, report.rank);
+  report.buffers = plan.buffers;
+  std::erase_if(report.buffers, [](const Buffer& buffer) { return buffer.bytes == 0; });
+  report.scratch_bytes = footprint(plan, report.strategy).scratch_bytes;
+  const auto programs = programs_of(plan, report.problem);
+  for (std::size_t i = 0; i < programs.size(); i++) {
+    report.programs[i].name = programs[i].first;
+    report.programs[i].steps = fold_steps(plan, *programs[i].second);
+    report.programs[i].peers = list_peers(*programs[i].second, report.rank);
+  }
+}
+
+PlanReport report_as_asked(const Config& requested, const PlanRequest& request) {
+  const CaseData data = describe_case(requested);
+  const Resources resources = described_resources(data.config, request);
+  PlanReport report{requested, request.ranks};
+  report.problem = data.problem;
+  report.strategy = resolve_strategy(data.config, data.problem, resources);
+  report.config = resolved_config(data.config, data.problem, report.strategy);
+  report.ranks_per_node = ranks_per_node(request);
+  report.nodes = resources.topology.node_of_rank.back() + 1;
+  report.local_field_bytes =
+      input_box(data.problem, report.strategy, 0).count() * data.problem.input_element().bytes();
+  report.machine = request.machine;
+  survey_ranks(report, resources.topology);
+  report.rank = request.rank.value_or(report.largest_rank);
+  detail_rank(report, resources.topology);
+  if (report.machine) report.demands = memory_demands(report.memory, report.ranks_per_node, *report.machine);
+  return report;
+}
+
+// Doubles the nodes, starting near where an even spread of the memory would do.
+std::optional<int> find_ranks_that_fit(const PlanReport& report, PlanRequest request) {
+  constexpr int most_tries = 4;
+  Config config = report.requested;
+  config.pdims = {};
+  Index factor = 2;
+  for (const Demand& demand : report.demands) {
+    const auto excess = static_cast<std::uint64_t>(demand.needed_bytes / demand.available_bytes);
+    factor = std::max(factor, static_cast<Index>(std::bit_floor(excess)));
+  }
+  // More ranks on one CPU node bring no more memory.
+  const bool spare_cores = report.machine->device == DeviceKind::cpu && !request.ranks_per_node;
+  const int start = spare_cores ? std::max(report.ranks, report.machine->units_per_node) : report.ranks;
+  for (int tries = 0; tries < most_tries && factor <= most_planned_ranks / start; tries++, factor *= 2) {
+    request.ranks = static_cast<int>(start * factor);
+    if (report_as_asked(config, request).fits()) return request.ranks;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool PlanReport::fits() const {
+  return std::all_of(demands.begin(), demands.end(), [](const Demand& demand) { return demand.fits(); });
+}
+
+PlanReport report_plan(const Config& requested, const PlanRequest& request) {
+  PlanReport report = report_as_asked(requested, request);
+  if (!report.fits()) report.ranks_that_fit = find_ranks_that_fit(report, request);
+  return report;
+}
+
+}  // namespace fftbench

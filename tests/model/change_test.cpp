@@ -1,0 +1,64 @@
+#include "model/change.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace fftbench {
+namespace {
+
+// Log-normal noise between and within jobs, and now and then an interrupted sample.
+struct NoisyMachine {
+  int jobs;
+  double between;
+  double within;
+  std::mt19937 random{7};
+
+  std::vector<JobSamples> run(double time_s) {
+    std::normal_distribution<double> normal;
+    std::vector<JobSamples> all(jobs);
+    for (JobSamples& samples : all) {
+      const double job_s = time_s * std::exp(between * normal(random));
+      for (int i = 0; i < 15; i++) {
+        samples.push_back(job_s * std::exp(within * normal(random)) * (random() % 20 == 0 ? 5 : 1));
+      }
+    }
+    return all;
+  }
+
+  int slower_in_1000(double factor, double threshold) {
+    int count = 0;
+    for (int i = 0; i < 1000; i++) {
+      const std::vector<JobSamples> before = run(1);
+      count += trend_of(estimate_change(before, run(factor)), threshold) == Trend::slower ? 1 : 0;
+    }
+    return count;
+  }
+};
+
+TEST(Change, NoiseSeldomPassesForASlowdown) {
+  EXPECT_LT((NoisyMachine{1, 0, 0.3}.slower_in_1000(1, 0)), 50);
+  EXPECT_LT((NoisyMachine{3, 0.15, 0.01}.slower_in_1000(1, 0)), 80);
+  EXPECT_LT((NoisyMachine{8, 0.15, 0.01}.slower_in_1000(1, 0)), 70);
+}
+
+TEST(Change, ThirtyPercentIsFound) {
+  EXPECT_GT((NoisyMachine{1, 0, 0.1}.slower_in_1000(1.3, 0.1)), 970);
+  EXPECT_GT((NoisyMachine{3, 0.05, 0.05}.slower_in_1000(1.3, 0.1)), 970);
+}
+
+TEST(Change, OneWildJobHidesNothing) {
+  const Change change = estimate_change({{1.0}, {1.01}, {0.99}}, {{1.3}, {1.31}, {9.0}});
+  EXPECT_DOUBLE_EQ(change.ratio(), 1.31);
+  EXPECT_EQ(trend_of(change, 0.1), Trend::slower);
+}
+
+TEST(Change, WithOneSampleASideTheThresholdDecides) {
+  const Change change = estimate_change({{2.0}}, {{1.0}});
+  EXPECT_EQ(change.source, NoiseSource::none);
+  EXPECT_EQ(trend_of(change, 0.9), Trend::faster);
+  EXPECT_EQ(trend_of(change, 1.1), Trend::same);
+}
+
+}  // namespace
+}  // namespace fftbench
