@@ -161,13 +161,15 @@ std::unique_ptr<Device> Job::make_device(const Strategy& strategy) {
 std::unique_ptr<Transport> Job::make_transport(const Strategy& strategy, Device& device) {
   const std::string reason = unusable_reason(strategy.backend, strategy.device);
   if (!reason.empty()) throw MachineError("the backend can't be used: " + reason);
+  const bool on_gpu = strategy.device == DeviceKind::gpu && !strategy.staged;
+  const ParcelRules rules = on_gpu ? gpu_parcel_rules() : host_parcel_rules();
   switch (strategy.backend) {
     case Backend::nccl:
       return make_nccl_transport(world_, device, shared_device(strategy.device));
     case Backend::mpi:
-      return make_all_to_all_transport(world_, node_, strategy.grid, default_parcel_rules());
+      return make_all_to_all_transport(world_, node_, strategy.grid, rules);
     default:
-      return make_pairwise_transport(world_, node_, default_parcel_rules());
+      return make_pairwise_transport(world_, node_, rules);
   }
 }
 

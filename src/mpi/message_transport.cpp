@@ -12,7 +12,10 @@
 
 namespace fftbench {
 
-ParcelRules default_parcel_rules() { return {message_limit_bytes(), Index{64} << 10}; }
+// Within a node, Open MPI copies a contiguous message once, by a system call, and a strided one twice, through
+// the cache; the call pays for itself from about 128 KiB. On a GPU each block of a datatype is a copy of its own.
+ParcelRules host_parcel_rules() { return {message_limit_bytes(), Index{128} << 10}; }
+ParcelRules gpu_parcel_rules() { return {message_limit_bytes(), Index{16} << 10}; }
 
 bool mpi_is_cuda_aware() {
 #if (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)

@@ -10,7 +10,8 @@
 
 namespace fftbench {
 
-ParcelRules default_parcel_rules();
+ParcelRules host_parcel_rules();
+ParcelRules gpu_parcel_rules();
 
 // Nonblocking all-to-all calls, within the grid's rows or columns where an exchange stays there.
 std::unique_ptr<Transport> make_all_to_all_transport(const Communicator& world, const Communicator& node,

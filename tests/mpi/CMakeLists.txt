@@ -1,4 +1,4 @@
-fftbench_test_program(mpi fftbench_mpi)
+fftbench_test_program(mpi fftbench_app)
 
 set(environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1

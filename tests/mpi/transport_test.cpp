@@ -114,7 +114,7 @@ TEST(Transport, DeliversStridedViewsAndNothingElse) {
   const Grid grid = world.size() % 2 == 0 ? Grid{2, world.size() / 2} : Grid{1, world.size()};
   constexpr Index never = Index{1} << 40;
   const std::vector<ParcelRules> all_rules{
-      default_parcel_rules(), {1 << 30, 1}, {1 << 30, 100}, {200, never}, {90, 64}};
+      host_parcel_rules(), {1 << 30, 1}, {1 << 30, 100}, {200, never}, {90, 64}};
   unsigned seed = 0;
   for (const bool collective : {false, true}) {
     for (const ParcelRules& rules : all_rules) {
@@ -159,7 +159,7 @@ TEST(Huge, MessagesAndOffsetsPast2To31Bytes) {
     const Index salt = collective ? 1 : 2;
     for (Index at = 0; world.is_root() && at < std::ssize(words); at += step) words[at] = at + salt;
     if (world.is_root()) words.back() = -salt;
-    const auto transport = make_transport(collective, world, {1, 2}, default_parcel_rules());
+    const auto transport = make_transport(collective, world, {1, 2}, host_parcel_rules());
     const auto transfer = transport->prepare(exchange, "exchange", memory);
     transfer->start();
     transfer->wait();
