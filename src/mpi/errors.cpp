@@ -26,6 +26,11 @@ Error as_error(const std::exception& exception) {
   return {ExitCode::machine, exception.what()};
 }
 
+void flush_standard_output() {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
+  throw MachineError("standard output can't be written; check the disk that it goes to");
+}
+
 void print_error(const std::string& message) {
   std::fputs(fmt::format("error: {}\n", message).c_str(), stderr);
 }

@@ -10,6 +10,9 @@ void check_mpi(int status, const char* step);
 
 Error as_error(const std::exception& exception);
 
+// Throws MachineError if anything printed was lost, as on a full disk.
+void flush_standard_output();
+
 void print_error(const std::string& message);
 
 }  // namespace fftbench

@@ -12,8 +12,9 @@
 
 namespace fftbench {
 
-// Within a node, Open MPI copies a contiguous message once, by a system call, and a strided one twice, through
-// the cache; the call pays for itself from about 128 KiB. On a GPU each block of a datatype is a copy of its own.
+// Within a node, Open MPI copies a contiguous message once, by a system call, and a strided one twice,
+// through the cache; the call pays for itself from about 128 KiB. On a GPU each block of a datatype is a copy
+// of its own.
 ParcelRules host_parcel_rules() { return {message_limit_bytes(), Index{128} << 10}; }
 ParcelRules gpu_parcel_rules() { return {message_limit_bytes(), Index{16} << 10}; }
 

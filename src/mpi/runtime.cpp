@@ -1,6 +1,7 @@
 #include "mpi/runtime.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cmath>
@@ -17,6 +18,18 @@
 namespace fftbench {
 namespace {
 
+constexpr unsigned start_limit_s = 600;  // No config has been read yet.
+constexpr double finalize_limit_s = 60;
+
+// The others wait in MPI_Init for ever if a rank dies before it, unless the launcher ends them.
+void give_up_starting(int /*signal*/) {
+  constexpr std::string_view message =
+      "error: timed out in MPI_Init: a rank never started. Look for its message, and give srun "
+      "--kill-on-bad-exit\n";
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+  _exit(static_cast<int>(ExitCode::machine));
+}
+
 struct Outcome {
   ExitCode code = ExitCode::passed;
   std::optional<std::string> error;
@@ -26,7 +39,9 @@ struct Outcome {
 Outcome outcome_of(const std::function<ExitCode()>& body) {
   try {
     message_limit_bytes();  // A wrong setting is refused before any message depends on it.
-    return {body()};
+    const ExitCode code = body();
+    if (code == ExitCode::passed) flush_standard_output();
+    return {code};
   } catch (const std::exception& exception) {
     const Error error = as_error(exception);
     return {error.code(), error.what(), dynamic_cast<const Agreed*>(&exception) != nullptr};
@@ -73,9 +88,13 @@ ExitCode run_with_mpi(const std::function<ExitCode()>& body) {
   prepare_for_mpi();
   // A file-size limit then fails the write, which is reported, where it would kill the rank.
   std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGALRM, give_up_starting);
+  alarm(start_limit_s);
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   WatchdogThread watchdog;
+  alarm(0);
+  std::signal(SIGALRM, SIG_DFL);
   ExitCode code = ExitCode::machine;
   try {
     const Communicator world(MPI_COMM_WORLD);
@@ -84,6 +103,7 @@ ExitCode run_with_mpi(const std::function<ExitCode()>& body) {
     const Error error = as_error(exception);
     abort_job(error.code(), error.what());
   }
+  set_timeout(finalize_limit_s);
   watchdog.stop_listening();
   const Waiting waiting("MPI_Finalize");
   MPI_Finalize();

@@ -134,8 +134,9 @@ void check_blocked_wait() {
     if (state.rank == 0 || root_died) print_error(message);
     record(message);
   }
-  // A launcher may kill every rank as soon as one has ended, so rank 0 gets a head start.
-  if (state.rank != 0) sleep_s(0.3);
+  // A launcher may kill every rank as soon as one has ended, so rank 0 gets a head start. It lingers
+  // too, so that rank 1 doesn't take it for dead.
+  sleep_s(state.rank == 0 ? 0.1 : 0.3);
   const std::lock_guard recorded(state.hook_mutex);
   std::signal(SIGTERM, SIG_DFL);
   std::raise(SIGTERM);
