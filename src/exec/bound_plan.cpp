@@ -49,6 +49,7 @@ BoundPlan::BoundPlan(Plan plan, Device& device, Transport& transport, const Toge
   }
   together([&] { scratch_ = device_.allocate({"scratch", scratch_bytes(plan_, device_), Space::local}); });
   memory_.scratch = scratch_->base(plan_.rank);
+  together([&] { device_.anticipate(plan_); });
   for (const Program* program : {&plan_.setup, &plan_.forward, &plan_.inverse}) {
     programs_.push_back(bind(*program, together));
   }

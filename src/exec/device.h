@@ -50,6 +50,9 @@ class Device : Immovable {
   // The exact work area that the step needs. It is asked before anything is allocated.
   virtual Index scratch_bytes(const Transform& step) = 0;
 
+  // Comes before the plan's first `prepare`, so that its kernels can be compiled side by side.
+  virtual void anticipate(const Plan& /*plan*/) {}
+
   // For a Transform, Copy or Clear. It may overwrite scratch, but no buffer. Equal plans and kernels are made
   // once, since a program may have hundreds of like steps.
   virtual std::unique_ptr<Task> prepare(const Step& step, const Memory& memory) = 0;

@@ -85,9 +85,10 @@ class Router {
     }
   }
 
-  // Whether all that is left is one multi-dimensional cuFFT plan.
+  // Whether one cuFFT plan does the whole transform. Its work area then takes the place of the work buffer.
   bool is_one_library_call() const {
-    if (!on_gpu() || applies_factor_) return false;
+    const bool is_first_leg = !problem_.real || is_real(inner_dim);
+    if (!on_gpu() || applies_factor_ || !is_first_leg) return false;
     return std::ranges::all_of(
         pending_, [&](int dim) { return !now_.splits(dim) && strategy_.engines[dim] == Engine::vendor; });
   }

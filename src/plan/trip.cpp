@@ -1,6 +1,7 @@
 #include "plan/trip.h"
 
 #include <cmath>
+#include <utility>
 
 #include "plan/slots.h"
 
@@ -83,6 +84,23 @@ void narrow_exchanged_arrays(Chain& chain, const Problem& problem) {
   }
 }
 
+// Each inverse pass divides by its own length, so no intermediate is larger than the forward transform's. But
+// cuFFT would spend a trip on that, so with it one trip scales for all, a native one if there is any.
+void set_scales(Chain& chain, const Problem& problem, const Strategy& strategy) {
+  for (Trip& trip : chain) {
+    trip.scale = trip.to.scale / trip.from.scale;
+    if (trip.action == Action::forward) continue;
+    for (const Pass& pass : trip.leg.passes) trip.scale /= static_cast<double>(pass.length);
+  }
+  const auto is_native = [](const Trip& trip) { return trip.leg.engine == Engine::native; };
+  if (strategy.device != DeviceKind::gpu || problem.narrow_wire() || std::ranges::all_of(chain, is_native))
+    return;
+  double total = 1;
+  for (Trip& trip : chain) total *= std::exchange(trip.scale, 1);
+  const auto native = std::ranges::find_if(chain, is_native);
+  (native != chain.end() ? *native : chain[chain.size() / 2]).scale = total;
+}
+
 Array factor_array(const Problem& problem, const Trip& last) {
   Array factor = last.to;
   factor.distribution = last.leg.work;
@@ -121,13 +139,7 @@ Chains convolution_chains(const Problem& problem, const Strategy& strategy, cons
   return chains;
 }
 
-}  // namespace
-
-Chains make_chains(const Problem& problem, const Strategy& strategy) {
-  const std::vector<Leg> route = find_route(problem, strategy);
-  if (problem.workload == Workload::convolve || problem.workload == Workload::poisson) {
-    return convolution_chains(problem, strategy, route);
-  }
+Chains transform_chains(const Problem& problem, const Strategy& strategy, const std::vector<Leg>& route) {
   Chains chains;
   const Array input = field_array(problem, strategy, problem.shape, problem.input_bound);
   chains.forward = forward_chain(problem, strategy, route, input);
@@ -135,6 +147,16 @@ Chains make_chains(const Problem& problem, const Strategy& strategy) {
   narrow_exchanged_arrays(chains.forward, problem);
   place_chain(chains.forward, problem.in_place);
   if (problem.has_spectrum()) chains.inverse = mirrored(chains.forward);
+  return chains;
+}
+
+}  // namespace
+
+Chains make_chains(const Problem& problem, const Strategy& strategy) {
+  const bool applies_factor = problem.workload == Workload::convolve || problem.workload == Workload::poisson;
+  const auto make = applies_factor ? convolution_chains : transform_chains;
+  Chains chains = make(problem, strategy, find_route(problem, strategy));
+  for (Chain* chain : {&chains.forward, &chains.inverse}) set_scales(*chain, problem, strategy);
   return chains;
 }
 

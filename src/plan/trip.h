@@ -16,6 +16,7 @@ struct Trip {
   Array from;
   Array to;
   std::optional<Array> factor;  // For convolve.
+  double scale = 1;
 
   bool fetches() const { return from.distribution != leg.work; }
   bool returns() const { return to.distribution != leg.work; }

@@ -147,26 +147,18 @@ class TripPlanner {
     return side(trip_.to, trip_.from, chunk, chunk % slots_ * slot_bytes_ + target_offset_);
   }
 
-  // Each inverse pass divides by its own length, so no intermediate is larger than the forward transform's.
-  double scale() const {
-    double scale = trip_.to.scale / trip_.from.scale;
-    if (trip_.action == Action::forward) return scale;
-    for (const Pass& pass : trip_.leg.passes) scale /= static_cast<double>(pass.length);
-    return scale;
-  }
-
   void compute(int chunk, const std::vector<View>& source, const std::vector<View>& target) {
     if (source.empty()) return;
     if (trip_.leg.passes.empty()) {
       for (const View& piece : source) {
         const View place = target.front().clip(piece.box);
-        if (place != piece) builder_.steps.push_back({compute_phase(trip_), Copy{piece, place, scale()}});
+        if (place != piece) builder_.steps.push_back({compute_phase(trip_), Copy{piece, place, trip_.scale}});
       }
       return;
     }
     const Problem& problem = builder_.problem;
-    Transform step{trip_.action, trip_.leg.engine, problem.precision, trip_.leg.passes, source,
-                   target,       scale()};
+    Transform step{trip_.action, trip_.leg.engine, problem.precision, trip_.leg.passes,
+                   source,       target,           trip_.scale};
     step.may_overwrite_source = trip_.from.buffer != input_buffer || problem.in_place;
     if (trip_.factor) {
       View factor = trip_.factor->view(rank_);
