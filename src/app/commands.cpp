@@ -6,6 +6,7 @@
 #include "app/plan_command.h"
 #include "app/run_command.h"
 #include "app/tune_command.h"
+#include "app/verify_command.h"
 #include "mpi/errors.h"
 #include "mpi/launcher.h"
 #include "mpi/runtime.h"
@@ -19,6 +20,7 @@ ExitCode run_on_job(const Options& options) {
   if (options.command == "info") return info_command(options, job);
   if (options.command == "run") return run_command(options, job);
   if (options.command == "tune") return tune_command(options, job);
+  if (options.command == "verify") return verify_command(options, job);
   throw InputError("this build has no command " + options.command);
 }
 

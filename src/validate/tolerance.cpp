@@ -16,6 +16,9 @@ constexpr double meaningful_tolerance = 0.01;
 // A ratio of scales that ordinary noise-like data doesn't reach.
 constexpr long double unusual_ratio = 200;
 
+// The solution of Poisson's equation is at most this many times the largest source.
+constexpr double poisson_gain = 5;
+
 double epsilon(Scalar scalar) {
   if (scalar == Scalar::float16) return 0x1p-10;
   return scalar == Scalar::float32 ? 0x1p-23 : 0x1p-52;
@@ -53,7 +56,7 @@ long double wire_underflow(const Problem& problem, long double size, long double
   if (problem.has_spectrum()) return step * std::sqrt(size) / input_rms;
   Index shortest = std::numeric_limits<Index>::max();
   for (const int dim : problem.axes) shortest = std::min(shortest, problem.shape[dim]);
-  const double gain = problem.workload == Workload::convolve ? problem.kernel_gain : 1;
+  const double gain = problem.workload == Workload::convolve ? problem.kernel_gain : poisson_gain;
   return step * gain * std::sqrt(size / static_cast<long double>(shortest)) / noise;
 }
 
