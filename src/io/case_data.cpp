@@ -97,7 +97,7 @@ void require_one_per_axis(const char* key, const List& list, const Config& confi
                   list.size(), list_text(config.shape), config.shape.size()));
 }
 
-void refuse_meaningless_keys(const Config& config, const Problem& problem) {
+void refuse_meaningless_keys(const Config& config) {
   const std::string workload = name_of(config.workload);
   const auto refuse_unless = [&](Workload owner, const char* key) {
     if (config.workload == owner) return;
@@ -107,17 +107,6 @@ void refuse_meaningless_keys(const Config& config, const Problem& problem) {
   if (config.halo) refuse_unless(Workload::halo, "halo");
   if (config.kernel.signal != Signal::random) refuse_unless(Workload::convolve, "kernel");
   if (config.linear) refuse_unless(Workload::convolve, "convolution");
-  if (problem.narrow_wire() &&
-      (config.workload == Workload::halo || config.workload == Workload::transpose)) {
-    throw InputError(
-        fmt::format(R"(wire is "{}", but the {} workload must move values exactly. Set wire to "exact")",
-                    name_of(problem.wire), workload));
-  }
-  if (config.workload == Workload::halo && config.axes.size() < config.shape.size()) {
-    throw InputError(
-        "axes is set, but the halo workload transforms nothing. Remove axes, and give the other axes a halo "
-        "width of 0");
-  }
   require_one_per_axis("engine", config.engine, config);
 }
 
@@ -236,7 +225,7 @@ CaseData describe_case(const Config& requested) {
   config.batch = config.batch.value_or(1);
 
   data.problem = problem_of(config);
-  refuse_meaningless_keys(config, data.problem);
+  refuse_meaningless_keys(config);
   describe_input(data);
   if (config.workload == Workload::halo) describe_halo(config, data.problem);
   if (config.workload == Workload::convolve) {
@@ -247,6 +236,20 @@ CaseData describe_case(const Config& requested) {
     describe_kernel(data);
   }
   return data;
+}
+
+void refuse_combination(const Config& config, const Problem& problem) {
+  if (problem.narrow_wire() &&
+      (config.workload == Workload::halo || config.workload == Workload::transpose)) {
+    throw InputError(
+        fmt::format(R"(wire is "{}", but the {} workload must move values exactly. Set wire to "exact")",
+                    name_of(problem.wire), name_of(config.workload)));
+  }
+  if (config.workload == Workload::halo && config.axes.size() < config.shape.size()) {
+    throw InputError(
+        "axes is set, but the halo workload transforms nothing. Remove axes, and give the other axes a halo "
+        "width of 0");
+  }
 }
 
 std::vector<Index> written_index(const Coord& index, const Config& config) {

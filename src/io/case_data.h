@@ -27,6 +27,10 @@ struct CaseData {
 // Not collective, and quick: no array is read. Throws InputError.
 CaseData describe_case(const Config& requested);
 
+// Throws InputError for values that are each valid but exclude each other. It is apart from describe_case
+// because a sweep meets such cases without any mistake, and skips them.
+void refuse_combination(const Config& config, const Problem& problem);
+
 // Collective. Each rank reads its box of the input files, to warn of fill values and to set the bounds. A NaN
 // or an infinity fails the case, with an Error whose code is `failed`.
 void scan_files(CaseData& data, const Box& input_box, const Communicator& world);

@@ -34,7 +34,7 @@ std::vector<Json> split_text(std::string text, bool split_at_x) {
   if (split_at_x) {
     for (const std::string_view times : {"x", "X", "*", "\u00d7"}) {
       for (auto at = text.find(times); at != std::string::npos; at = text.find(times))
-        text.replace(at, times.size(), ",");
+        text.replace(at, times.size(), 1, ',');
     }
   }
   const char separator = split_at_x && text.find(',') == std::string::npos ? ' ' : ',';

@@ -6,7 +6,9 @@ namespace fftbench {
 namespace {
 
 CaseData describe(const std::vector<std::string>& settings) {
-  return describe_case(load_cases({}, settings).cases.at(0));
+  CaseData data = describe_case(load_cases({}, settings).cases.at(0));
+  refuse_combination(data.config, data.problem);
+  return data;
 }
 
 TEST(CaseData, WrittenAxesLieWhereTheGridSplitsThem) {
