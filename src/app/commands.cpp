@@ -5,6 +5,7 @@
 #include "app/job.h"
 #include "app/plan_command.h"
 #include "app/run_command.h"
+#include "app/transform_command.h"
 #include "app/tune_command.h"
 #include "app/verify_command.h"
 #include "mpi/errors.h"
@@ -17,6 +18,7 @@ namespace {
 ExitCode run_on_job(const Options& options) {
   Job job;
   job.require(options.require);
+  if (options.command == "transform") return transform_command(options, job);
   if (options.command == "info") return info_command(options, job);
   if (options.command == "run") return run_command(options, job);
   if (options.command == "tune") return tune_command(options, job);
