@@ -57,7 +57,11 @@ Config load_settings(const Options& options, const Communicator& world) {
     const CaseList list = load_cases(options.config, options.overrides, defaults);
     if (list.swept) throw InputError("verify has its own matrix; remove sweep, or use run");
     refuse_other_keys(list.cases.front(), defaults);
-    text = config_json(list.cases.front()).dump();
+    // The JSON spells out defaults that the suite must be free to vary.
+    Json settings = config_json(list.cases.front());
+    settings.erase("axes");
+    if (!list.cases.front().precision) settings.erase("precision");
+    text = settings.dump();
   });
   world.broadcast(text);
   return cases_from_json(Json::parse(text)).cases.front();
