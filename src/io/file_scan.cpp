@@ -135,7 +135,11 @@ Magnitudes scan_array(const StoredArray& array, const Box& box, CaseData& data, 
                 [&](const HostBlock& piece) { tally_piece(piece, shape, fills, tally, on_value); });
   });
   reduce(tally, world);
-  refuse_not_finite(array, tally);
+  // Every rank reaches the same verdict, but only an error that they have agreed on lets a job go on.
+  world.together([&] {
+    refuse_not_finite(array, tally);
+    judge_range(array, tally.magnitudes, data);
+  });
   if (tally.fills > 0) {
     data.warnings.push_back(
         fmt::format("{} holds {:.0f} fill value{} of {:.6g}, which mark missing data but are used as "
@@ -143,7 +147,6 @@ Magnitudes scan_array(const StoredArray& array, const Box& box, CaseData& data, 
                     "the spectrum. Replace them first",
                     array.name(), tally.fills, tally.fills == 1 ? "" : "s", tally.fill));
   }
-  judge_range(array, tally.magnitudes, data);
   return tally.magnitudes;
 }
 
