@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 
-from .cases import Case, Estimate, grouped, identity, joined, pooled, pooled_times
+from .cases import GOOD, Case, Estimate, grouped, identity, joined, pooled, pooled_times
 from .figures import (
     BARS_PER_PANEL,
     INTERVALS,
@@ -13,6 +13,7 @@ from .figures import (
     Cell,
     Figure,
     HeatPanel,
+    Segment,
     Unit,
     case_row,
     estimate_row,
@@ -31,8 +32,8 @@ def bar_label(case: Case, *details: str) -> str:
 
 def phases(cases: list[Case]) -> Figure:
     caption = (
-        "Phases are timed in iterations of their own and may overlap, so they need not add up to the whole "
-        "time, which the dot and its interval show. Of repeated runs, the middle one gives the phases."
+        "Exchanges are warm, waits are grey. Phases are timed in iterations of their own and may overlap, so "
+        "they need not add up to the whole time, which the dot and its interval show."
     )
     figure = Figure("phases", "Phases", caption, "a timed case with phases")
     timed = [case for case in cases if case.good and case.times and case.phases]
@@ -43,13 +44,13 @@ def phases(cases: list[Case]) -> Figure:
             case = by_time[(len(by_time) - 1) // 2]
             for direction, time in pooled_times(repeats).items():
                 parts = [
-                    (phase.name, phase.median_s) for phase in case.phases if phase.direction == direction
+                    Segment(p.name, p.median_s, p.activity) for p in case.phases if p.direction == direction
                 ]
                 label = bar_label(case, case.placement, case.strategy, direction)
                 bars.append(Bar(label, parts, time, is_shared(repeats)))
                 figure.rows += [
-                    {**case_row(repeats), "direction": direction, "phase": name, "time_s": time_s}
-                    for name, time_s in parts
+                    {**case_row(repeats), "direction": direction, "phase": part.name, "time_s": part.length}
+                    for part in parts
                 ]
         figure.panels += [BarPanel(title, "time", "seconds", some) for some in pieces(bars, BARS_PER_PANEL)]
     return figure
@@ -67,13 +68,19 @@ def heat_cell(members: list[Case], direction: str, figure: Figure) -> Cell:
     return Cell(time, good[0].status, is_shared(good))
 
 
+def heat_key(case: Case) -> Hashable:
+    return case.kind, case.details, case.shape, case.ranks, case.variant
+
+
 def heat_map(cases: list[Case]) -> Figure:
     caption = f"The fastest cell is framed; the darker, the slower. {INTERVALS}"
     needs = "one shape on one rank count with two or more grids or backends"
     figure = Figure("heat-map", "Grid by backend", caption, needs)
-    honest = [case for case in cases if not case.planted_fault]
-    for title, alike in grouped(honest, lambda c: joined(c.problem, c.size, c.placement, c.variant)).items():
-        by_cell = grouped(alike, lambda case: (case.grid, case.backend))
+    bad = grouped((case for case in cases if case.status not in GOOD), heat_key)
+    good = (case for case in cases if case.good)
+    for title, alike in grouped(good, lambda c: joined(c.problem, c.size, c.placement, c.variant)).items():
+        others = [case for case in bad.get(heat_key(alike[0]), []) if case.device in ("", alike[0].device)]
+        by_cell = grouped(alike + others, lambda case: (case.grid, case.backend))
         if len(by_cell) > 1:
             for direction in pooled_times(alike):
                 cells = {cell: heat_cell(members, direction, figure) for cell, members in by_cell.items()}
@@ -94,7 +101,7 @@ def add_speeds(figure: Figure, cases: list[Case], rivals: Rivals, x_label: str, 
             for (name, direction), each in ratios.items():
                 case, speed = repeats[0], pooled(each)
                 label = bar_label(case, case.size, case.placement, case.strategy, direction)
-                bars.append(Bar(label, [(name, speed.value)], speed, is_shared(repeats)))
+                bars.append(Bar(label, [Segment(name, speed.value)], speed, is_shared(repeats)))
                 row = {**case_row(repeats), "direction": direction, "against": name}
                 figure.rows.append({**row, **estimate_row("speed", speed)})
         figure.panels += [BarPanel(title, x_label, unit, some, 1) for some in pieces(bars, BARS_PER_PANEL)]

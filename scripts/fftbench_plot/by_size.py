@@ -66,7 +66,7 @@ def error_against_size(cases: list[Case]) -> Figure:
     caption = "Intervals span the cases of one size. Exact results, whose error is zero, are not drawn."
     figure = Figure("error-vs-size", "Error against size", caption, "a validated case with a rounding error")
     inexact = sorted((c for c in cases if c.good and any(c.errors.values())), key=lambda case: case.points)
-    for title, alike in sorted(grouped(inexact, lambda case: case.problem.split(",")[0]).items()):
+    for title, alike in sorted(grouped(inexact, lambda case: f"{case.kind} {case.device}").items()):
         by_series = grouped(alike, lambda case: joined(case.engine, *case.marks))
         for some in pieces(list(by_series.items()), SERIES_PER_PANEL):
             lines = [line for series, members in some for line in error_lines(series, members, figure)]

@@ -7,10 +7,12 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
+
+Activity = Literal["compute", "exchange", "wait"]
 
 DIRECTIONS = ("forward", "inverse", "apply")
 GOOD = ("passed", "unvalidated")
@@ -36,6 +38,7 @@ class Phase:
     name: str
     direction: str
     median_s: float
+    activity: Activity
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,15 @@ class Case:
     name: str
     status: str
     reason: str
-    problem: str  # What was computed, but for the shape.
+    kind: str  # Workload, transform and precision.
+    details: str  # The rest of what was computed, but for the shape.
+    device: str  # Empty if the case never came as far as choosing one.
     shape: tuple[int, ...]
     batch: int
     transform_points: int  # In one transform: the product of the extents along its axes.
     ranks: int
     nodes: int
+    threads: int
     grid: str
     backend: str
     asked_backend: str
@@ -78,6 +84,10 @@ class Case:
     @property
     def good(self) -> bool:
         return self.status in GOOD and not self.planted_fault
+
+    @property
+    def problem(self) -> str:
+        return joined(f"{self.kind} {self.device}".strip(), self.details)
 
     @property
     def points(self) -> int:
@@ -139,17 +149,25 @@ def identity(case: Case) -> Hashable:
     return case.problem, case.shape, case.ranks, case.nodes, case.strategy
 
 
+def common_settings(cases: list[Case]) -> list[str]:
+    return [each for case in cases[:1] for each in case.settings if all(each in c.settings for c in cases)]
+
+
 def told_apart(cases: list[Case]) -> list[Case]:
-    """Adds to the labels what would otherwise pool unlike cases as repeats: hardware, versions and names."""
+    """Labels each case with what sets it apart, so that unlike cases are never pooled as repeats."""
+    common = common_settings(cases)
     good = [case for case in cases if case.good]
-    hardware = grouped(good, lambda case: case.problem)
-    mixed = {problem for problem, alike in hardware.items() if len({each.hardware for each in alike}) > 1}
+    by_device = grouped(good, lambda case: case.device)
+    mixed = {device for device, alike in by_device.items() if len({each.hardware for each in alike}) > 1}
     versions = Counter(version for case in good for version in case.software)
     cases = [
         replace(
             case,
-            problem=joined(case.problem, case.hardware if case.problem in mixed else ""),
-            settings=(*case.settings, *(each for each in case.software if 0 < versions[each] < len(good))),
+            device=f"on {case.hardware}" if case.device in mixed else case.device,
+            settings=(
+                *(each for each in case.settings if each not in common),
+                *(each for each in case.software if 0 < versions[each] < len(good)),
+            ),
         )
         for case in cases
     ]

@@ -44,6 +44,8 @@ def write_everything(results: Results, folder: Path, title: str, most_pages: int
     figures = []
     for analysis in ANALYSES:
         figure = analysis(results.cases)
+        if results.common_settings:
+            figure.caption += f" All cases: {results.common_settings}."
         remove_earlier(folder, figure.name)
         pages = list(save_pages(figure, folder, most_pages))
         figures.append((figure, pages))

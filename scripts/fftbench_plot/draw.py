@@ -59,14 +59,14 @@ def draw_page(figure: Figure, panels: list[Panel]) -> matplotlib.figure.Figure:
         figsize=(width, height), constrained_layout={"h_pad": 0.1, "w_pad": 0.1, "hspace": 0}
     )
     grid = page.add_gridspec(len(rows), len(rows[0]), height_ratios=heights)
-    names = list(dict.fromkeys(name for p in panels if not isinstance(p, HeatPanel) for name in p.names))
+    names = list(dict.fromkeys(name for p in panels if isinstance(p, LinePanel) for name in p.names))
     for index, panel in enumerate(panels):
         axes = page.add_subplot(grid[index])
         axes.set_title(for_matplotlib(panel.title, 64))
         if isinstance(panel, LinePanel):
             draw_lines(axes, panel, names)
         elif isinstance(panel, BarPanel):
-            draw_bars(axes, panel, names)
+            draw_bars(axes, panel)
         else:
             draw_heat(axes, panel)
     note = f" {SHARED} Ranks shared a core or GPU." if any(map(has_dagger, panels)) else ""

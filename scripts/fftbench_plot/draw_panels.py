@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from itertools import cycle, product
 from typing import Any
 
 from matplotlib import cm, colors, ticker
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
-from .cases import Estimate
+from .cases import Estimate, grouped
 from .figures import BarPanel, HeatPanel, LinePanel, Unit
 from .text import for_matplotlib, quantity
 
@@ -17,6 +18,11 @@ Axes = Any
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#555555", "#b5a800"]
+HUES = {
+    "compute": ["#0072b2", "#56b4e9", "#009e73", "#8fd9b6", "#3f3c8c", "#b0a8e6"],
+    "exchange": ["#e69f00", "#d55e00", "#f0d35a", "#9c3d10"],
+    "wait": ["#aaaaaa", "#666666"],
+}
 HATCHES = ["", "//", "..", "xx"]
 STYLES = {"inverse": ("--", "s"), "roundtrip": ("--", "s"), "ideal": (":", ""), "tolerance": (":", "_")}
 SHARED = "†"
@@ -75,14 +81,10 @@ def set_y(axes: Axes, panel: LinePanel) -> None:
     label_ticks(axes.yaxis, panel.unit)
 
 
-def legend_slots(panel: LinePanel | BarPanel, page_names: list[str]) -> dict[str, int]:
-    """A name keeps its colour across a page, where there are colours enough."""
-    names = page_names if len(page_names) <= len(PALETTE) else panel.names
-    return {name: names.index(name) for name in panel.names}
-
-
 def draw_lines(axes: Axes, panel: LinePanel, page_names: list[str]) -> None:
-    palette = {name: PALETTE[slot] for name, slot in legend_slots(panel, page_names).items()}
+    # A series keeps its colour across a page, where there are colours enough.
+    names = page_names if len(page_names) <= len(PALETTE) else panel.names
+    palette = {name: PALETTE[names.index(name)] for name in panel.names}
     for line in panel.lines:
         color, style = palette[line.series], style_of(line.style)
         xs, ys = [point.x for point in line.points], [point.y.value for point in line.points]
@@ -107,21 +109,30 @@ def draw_lines(axes: Axes, panel: LinePanel, page_names: list[str]) -> None:
     add_legend(axes, entries, loc="upper center", bbox_to_anchor=(0.5, -drop), ncol=2, handlelength=3)
 
 
-def draw_bars(axes: Axes, panel: BarPanel, page_names: list[str]) -> None:
-    fills = {
-        name: {"facecolor": PALETTE[index % 8], "hatch": HATCHES[index // 8 % 4], "edgecolor": "white"}
-        for name, index in legend_slots(panel, page_names).items()
-    }
+def bar_fills(panel: BarPanel) -> dict[str, dict[str, str]]:
+    activities = {segment.name: segment.activity for bar in panel.bars for segment in bar.segments}
+    fills = {}
+    for activity, names in grouped(activities, activities.__getitem__).items():
+        for name, (hatch, color) in zip(names, cycle(product(HATCHES, HUES[activity]))):
+            fills[name] = {"facecolor": color, "hatch": hatch, "edgecolor": "white"}
+    return fills
+
+
+def draw_bars(axes: Axes, panel: BarPanel) -> None:
+    fills = bar_fills(panel)
+    # One wide interval must not squeeze all the bars, so it may run off the edge.
+    reach = 1.6 * max(max(bar.total.value, sum(part.length for part in bar.segments)) for bar in panel.bars)
     widest = panel.reference or 0
     for row, bar in enumerate(panel.bars):
         end = 0.0
-        for name, length in bar.segments:
-            axes.barh(row, length, left=end, height=0.7, linewidth=0.6, **fills[name])
-            end += length
+        for segment in bar.segments:
+            axes.barh(row, segment.length, left=end, height=0.7, linewidth=0.6, **fills[segment.name])
+            end += segment.length
         axes.errorbar(bar.total.value, row, xerr=whiskers([bar.total]), fmt="ko", ms=3, lw=0.9, capsize=2.5)
-        end = max(end, bar.total.high)
+        end = max(end, min(bar.total.high, reach))
         text = quantity(bar.total.value, panel.unit) + f" {SHARED}" * bar.shared
-        axes.annotate(text, (end, row), xytext=(5, 0), textcoords="offset points", va="center", fontsize=8)
+        box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+        axes.annotate(text, (end, row), (5, 0), textcoords="offset points", va="center", size=8, bbox=box)
         widest = max(widest, end)
     if panel.reference:
         axes.axvline(panel.reference, color="black", linestyle=":", linewidth=1.2)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar, Union
 
-from .cases import Case, Estimate
+from .cases import Activity, Case, Estimate
 
 Item = TypeVar("Item")
 Row = dict[str, Union[str, int, float, bool]]
@@ -46,9 +46,16 @@ class LinePanel:
 
 
 @dataclass(frozen=True)
+class Segment:
+    name: str
+    length: float
+    activity: Activity = "compute"  # Decides the hue.
+
+
+@dataclass(frozen=True)
 class Bar:
     label: str
-    segments: list[tuple[str, float]]  # Named for the legend.
+    segments: list[Segment]
     total: Estimate
     shared: bool
 
@@ -63,7 +70,7 @@ class BarPanel:
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(name for bar in self.bars for name, _ in bar.segments))
+        return list(dict.fromkeys(segment.name for bar in self.bars for segment in bar.segments))
 
 
 @dataclass(frozen=True)
@@ -111,6 +118,7 @@ def case_row(repeats: list[Case]) -> Row:
         "points": case.points,
         "ranks": case.ranks,
         "nodes": case.nodes,
+        "threads": case.threads,
         "grid": case.grid,
         "backend": case.backend,
         "variant": case.variant,

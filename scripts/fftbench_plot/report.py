@@ -24,9 +24,9 @@ HEAD = """<!DOCTYPE html>
 <style>
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c1c1c; background: white; max-width: 76rem;
        margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word; }
-h2 { margin-top: 2.2rem; border-bottom: 1px solid #ddd; }
+section { margin-top: 2rem; border-top: 1px solid #ccc; }
 nav a { margin-right: 1rem; color: #0072b2; display: inline-block; }
-img { display: block; max-width: 100%; margin: 1rem 0; }
+img { display: block; max-width: 100%; margin: 1rem auto; }
 .table { overflow-x: auto; }
 table { border-collapse: collapse; font-size: 13px; }
 th, td { text-align: left; vertical-align: top; padding: .25rem .6rem; border-bottom: 1px solid #e8e8e8;
@@ -109,8 +109,12 @@ def report(title: str, results: Results, figures: list[tuple[Figure, list[Path]]
     statuses = Counter(case.status for case in results.cases)
     summary = f"{counted(len(results.cases), 'case')} from {counted(len(results.environments), 'file')}: "
     summary += ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    if results.common_settings:
+        summary += f". All have {results.common_settings}"
     links = " ".join(f'<a href="#s{index}">{name}</a>' for index, name in enumerate(sections))
     parts = [HEAD, f"<title>{escaped(title)}</title>", f"<h1>{escaped(title)}</h1>"]
     parts += [f"<p>{escaped(summary)}.</p>", f"<nav>{links}</nav>"]
-    parts += [f'<h2 id="s{index}">{name}</h2>\n{body}' for index, (name, body) in enumerate(sections.items())]
+    for index, (name, body) in enumerate(sections.items()):
+        heading = "" if body.startswith("<img") else f"<h2>{name}</h2>"  # A figure has its title within.
+        parts.append(f'<section id="s{index}">{heading}\n{body}\n</section>')
     return "\n".join([*parts, "</html>\n"])

@@ -9,7 +9,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .cases import DIRECTIONS, GOOD, Baseline, Case, Estimate, Phase, joined, told_apart
+from .cases import (
+    DIRECTIONS,
+    GOOD,
+    Activity,
+    Baseline,
+    Case,
+    Estimate,
+    Phase,
+    common_settings,
+    joined,
+    told_apart,
+)
 
 Json = dict[str, Any]
 
@@ -26,6 +37,7 @@ class Results:
     cases: list[Case] = field(default_factory=list)
     environments: dict[str, Json] = field(default_factory=dict)  # By file.
     notes: list[str] = field(default_factory=list)  # On files that were left out, or are unfinished.
+    common_settings: str = ""  # Those of every case, which no label needs.
     bad_input: bool = False
 
 
@@ -61,16 +73,20 @@ def read_baselines(case: Json) -> Iterator[Baseline]:
         yield Baseline("raw all-to-all", "passed", "", read_times({"apply": raw["timing"]}))
 
 
+def read_phase(phase: Json) -> Phase:
+    activity: Activity = "compute"
+    if phase.get("memory_bytes") == 0:
+        activity = "exchange" if phase.get("exchanged_bytes") else "wait"
+    return Phase(str(phase["name"]), str(phase["direction"]), amount(phase["median_s"], "median_s"), activity)
+
+
 def read_measurements(case: Json) -> Json:
     validation = case.get("validation") or {}
     errors = {check: (validation.get(check) or {}).get("rel_l2") for check in ("forward", "roundtrip")}
     copy = read_estimate(case["limit"]["copy"]) if case.get("limit") else None
     return {
         "times": read_times(case.get("timing") or {}),
-        "phases": tuple(
-            Phase(str(phase["name"]), str(phase["direction"]), amount(phase["median_s"], "median_s"))
-            for phase in case.get("phases") or []
-        ),
+        "phases": tuple(map(read_phase, case.get("phases") or [])),
         "limit": copy.scaled(2) if copy else None,
         "errors": {check: amount(error, "rel_l2") for check, error in errors.items() if error is not None},
         "tolerance": amount(validation.get("tolerance") or 0, "tolerance"),
@@ -81,12 +97,23 @@ def spelled(value: Any) -> str:
     return f"[{','.join(map(spelled, value))}]" if isinstance(value, list) else str(value)
 
 
-def describe_problem(config: Json, dimensions: int, axes: list[int], batch: int) -> str:
-    workload = config.get("workload") or "fft"
-    words = [workload, config.get("transform"), config.get("precision"), config.get("device")]
-    halo = config.get("halo") if workload == "halo" else None
+def resolved(config: Json, *keys: str) -> str:
+    return " ".join(str(config[key]) for key in keys if config.get(key) not in (None, "auto"))
+
+
+def hardware(device: str, environment: Json) -> str:
+    cpu = str(environment.get("cpu", "cpu"))
+    gpus = [str(model) for model in environment.get("devices") or [] if model != cpu]
+    return joined(*gpus) if device == "gpu" else cpu
+
+
+def software(environment: Json) -> tuple[str, str]:
+    return f"fftbench {resolved(environment, 'fftbench', 'commit')}", resolved(environment, "mpi")
+
+
+def problem_details(config: Json, dimensions: int, axes: list[int], batch: int) -> str:
+    halo = config.get("halo") if config.get("workload") == "halo" else None
     return joined(
-        " ".join(str(word) for word in words if word and word != "auto"),
         f"{dimensions}-D" if dimensions in (1, 2) else "",
         f"axes {spelled(axes)}" if len(axes) < dimensions else "",
         f"batch {batch}" if batch > 1 else "",
@@ -108,7 +135,7 @@ def read_case(case: Json, source: Path, environment: Json) -> Case:
     listed = config.get("axes") if shape and isinstance(config.get("axes"), list) else range(len(shape))
     axes = sorted(int(axis) % len(shape) for axis in listed)
     transforms = config.get("workload") not in ("transpose", "halo")
-    batch = count(config["batch"], "batch") if config.get("batch") not in (None, "auto") else 1
+    batch = count(config["batch"], "batch") if resolved(config, "batch") else 1
     pdims, wire, fault = config.get("pdims") or "auto", config.get("wire"), config.get("inject")
 
     chosen = [key for key, default in SETTINGS.items() if asked.get(key) not in (None, "auto", default)]
@@ -121,20 +148,23 @@ def read_case(case: Json, source: Path, environment: Json) -> Case:
         name=str(config.get("name") or source.stem),
         status=status,
         reason=str(case.get("reason") or ""),
-        problem=describe_problem(config, len(shape), axes, batch),
+        kind=resolved({"workload": "fft", **config}, "workload", "transform", "precision"),
+        details=problem_details(config, len(shape), axes, batch),
+        device=resolved(config, "device"),
         shape=shape,
         batch=batch,
         transform_points=math.prod(shape[axis] for axis in axes) if transforms else 1,
         ranks=count(case["ranks"], "ranks"),
         nodes=int(amount(case.get("nodes", 1), "nodes")),
+        threads=count(config["threads"], "threads") if resolved(config, "threads") else 1,
         grid="×".join(map(str, pdims)) if isinstance(pdims, list) else str(pdims),
         backend=str(config.get("backend") or "auto"),
         asked_backend=str(asked.get("backend") or "auto"),
         engine=spelled(config.get("engine") or "auto"),
         settings=tuple(settings),
         marks=tuple(marks + [f"inject {fault}"] * bool(fault)),
-        hardware=str((case.get("per_rank") or [{}])[0].get("device", "")),
-        software=(f"fftbench {environment.get('fftbench')}", str(environment.get("mpi")).split(",")[0]),
+        hardware=hardware(resolved(config, "device"), environment),
+        software=software(environment),
         shared=bool(case.get("shared_core") or case.get("shared_device")),
         planted_fault=bool(fault),
         baselines=tuple(read_baselines(case)),
@@ -184,5 +214,6 @@ def read_results(paths: list[Path]) -> Results:
             reason = f"it is damaged or not an fftbench result ({detail})"
             results.bad_input = True
         results.notes.append(f"{path}: left out, since {reason}")
+    results.common_settings = joined(*common_settings(results.cases))
     results.cases = told_apart(results.cases)
     return results

@@ -76,7 +76,8 @@ def weak_chains(runs: list[Run]) -> list[list[Run]]:
 def chain_lines(series: str, chain: list[Run], figure: Figure) -> tuple[list[Line], list[Line]]:
     """The lines of time, and of efficiency."""
     base = chain[0].case
-    label = f"{series} (base: {base.size} on {counted(base.ranks, 'rank')})"
+    threads = f" of {base.threads} threads" if base.threads > 1 else ""
+    label = f"{series} (base: {base.size} on {counted(base.ranks, 'rank')}{threads})"
     times, efficiencies = [], []
     for direction, base_time in chain[0].times.items():
         measured, ideal, efficiency = [], [], []

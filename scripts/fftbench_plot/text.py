@@ -19,7 +19,7 @@ def quantity(value: float, unit: Unit) -> str:
         return f"{three_digits(value / scale)} {name}"
     if unit == "percent":
         return f"{three_digits(100 * value)}%"
-    return three_digits(value) + "×" * (unit == "ratio")
+    return f"{value:.0e}" if unit == "error" else three_digits(value) + "×" * (unit == "ratio")
 
 
 def printable(label: str) -> str:

@@ -98,7 +98,8 @@ def read_config(settings: Settings) -> dict[str, Any]:
 def make_step(job_name: str, nodes: int, base: dict[str, Any], shape: Shape, backend: str) -> Step:
     size = "x".join(map(str, shape)) or "input"
     # In a sweep, a case that can't run on these nodes is recorded as skipped, with the reason.
-    config = {**base, "backend": backend, "sweep": {**base.get("sweep", {}), "backend": [backend]}}
+    config = {**base, "sweep": {**base.get("sweep", {}), "backend": [backend]}}
+    config.pop("backend", None)
     if shape:
         config["shape"] = list(shape)
     return Step(f"{job_name}-{size}-{backend}", f"n{nodes}-{size}-{backend}", config, f"{size} {backend}")

@@ -6,39 +6,56 @@ import json
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
+from typing import Any
 
 from . import scheduler
-from .errors import InputError
+from .errors import Error, InputError
 from .folder import write_json
 from .job_scripts import Launch, job_script, report_script
 from .study import Job
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" + "s" * (count != 1)
+
+
+def plan(launch: Launch, config: dict[str, Any], ranks: int) -> tuple[int, str]:
+    """The exit code and message of `fftbench plan`."""
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(config, file)
+        file.flush()
+        try:
+            done = subprocess.run(
+                [launch.site.fftbench, "plan", "--config", file.name, "--ranks", str(ranks)],
+                cwd=launch.folder.working_directory,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                text=True,
+            )
+        except OSError as error:
+            return 127, str(error)
+    return done.returncode, done.stderr.strip().replace(file.name, "config").removeprefix("error: ")
+
+
 def check_configs(launch: Launch, jobs: list[Job]) -> None:
-    """Lets `fftbench plan` find a wrong config now, not after a wait in the queue."""
+    """Finds a wrong config now, not after a wait in the queue. Steps that can't run don't stop the others."""
     configs = {step.config_name: (job, step) for job in jobs for step in job.steps}
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch) / "config.json"
-        for job, step in configs.values():
-            path.write_text(json.dumps(step.config))
-            ranks = job.nodes * launch.ranks_per_node
-            try:
-                done = subprocess.run(
-                    [launch.site.fftbench, "plan", "--config", str(path), "--ranks", str(ranks)],
-                    cwd=launch.folder.working_directory,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.PIPE,
-                    text=True,
-                )
-            except OSError as error:
-                done = subprocess.CompletedProcess([], 127, stderr=str(error))
-            message = done.stderr.strip().replace(str(path), "config")
-            if done.returncode == 2:
-                raise InputError(f"{step.title} on {ranks} ranks is wrong; nothing was submitted.\n{message}")
-            if done.returncode not in (0, 3):
-                print(f"The configs are unchecked, since fftbench can't run here: {message}", file=sys.stderr)
-                return
+    faults = []
+    for job, step in configs.values():
+        ranks = job.nodes * launch.ranks_per_node
+        code, message = plan(launch, step.config, ranks)
+        if code == InputError.exit_code:
+            faults.append(f"{step.title} on {counted(ranks, 'rank')}: {message}")
+        elif code not in (0, Error.exit_code):
+            print(
+                f"warning: the configs are unchecked, since fftbench can't run here: {message}",
+                file=sys.stderr,
+            )
+            return
+    if faults and len(faults) == len(configs):
+        raise InputError(f"no step can run, so nothing was submitted. The first is {faults[0]}")
+    for fault in faults:
+        print(f"warning: this step can't run: {fault}", file=sys.stderr)
 
 
 def scripts(launch: Launch, jobs: list[Job]) -> dict[str, str]:
@@ -51,10 +68,10 @@ def show(launch: Launch, jobs: list[Job]) -> None:
     for job in jobs:
         ranks = job.nodes * launch.ranks_per_node
         print(
-            f"{job.name}: {ranks} ranks, {launch.study.time}: {', '.join(step.title for step in job.steps)}"
+            f"{job.name}: {counted(ranks, 'rank')}, {launch.study.time}: {', '.join(step.title for step in job.steps)}"
         )
     print(
-        f"Dry run: {len(jobs)} jobs and a report in {launch.folder.path}. Nothing was written or submitted."
+        f"Dry run: {counted(len(jobs), 'job')} and a report in {launch.folder.path}. Nothing was written or submitted."
     )
 
 

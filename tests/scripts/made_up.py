@@ -50,7 +50,6 @@ def case(shape=(64, 64, 64), ranks=1, time_s=0.01, status="passed", asked=None, 
             for direction, time in times.items()
             for name, share in (("transform zy", 0.5), ("exchange", 0.3), ("transform x", 0.2))
         ],
-        "per_rank": [{"device": "a CPU"}],
         "limit": {"copy": timing(time_s / 8)},
         "baselines": [baseline] if baseline_s else [],
     }

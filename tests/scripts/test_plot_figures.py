@@ -83,17 +83,18 @@ def test_repeats_are_pooled_and_their_spread_shows(read):
         case(axes=[2]),
         case(asked={"engine": "vendor"}),
         {**case(), "nodes": 2},
-        {**case(), "per_rank": [{"device": "another CPU"}]},
     ],
 )
 def test_unlike_cases_are_not_pooled(read, other):
     assert column(by_size.time_against_size(read([case()], [other])), "runs") == [1, 1]
 
 
-def test_versions_are_not_pooled(tmp_path):
-    files = [write(tmp_path / f"{n}.json", [case()], environment={"fftbench": n}) for n in ("1.0", "1.1")]
-    (panel,) = by_size.time_against_size(read_results(files).cases).panels
-    assert panel.names == ["1×1 mpi, fftbench 1.0", "1×1 mpi, fftbench 1.1"]
+@pytest.mark.parametrize("key", ["fftbench", "commit", "mpi", "cpu"])
+def test_versions_and_hardware_are_named_and_not_pooled(tmp_path, key):
+    files = [write(tmp_path / f"{n}.json", [case()], environment={key: n}) for n in ("2024", "2025")]
+    figure = by_size.time_against_size(read_results(files).cases)
+    assert column(figure, "runs") == [1, 1]
+    assert "2024" in repr(figure.panels[0]) and "2025" in repr(figure.panels[-1])
 
 
 def test_speed_is_the_other_time_over_ours(read):
@@ -121,8 +122,10 @@ def test_bad_cases_are_listed_and_never_drawn(read, settings):
 
 
 def test_the_heat_map_shows_a_failure_as_a_word(read):
-    cases = read([case(), case(backend="peer", status="failed", time_s=1e-6)])
+    skipped = case(backend="nccl", status="skipped", device="auto")
+    cases = read([case(), case(backend="peer", status="failed", time_s=1e-6), skipped])
     cells = by_case.heat_map(cases).panels[0].cells
+    assert cells["1×1", "nccl"].status == "skipped"
     assert cells["1×1", "mpi"].time.value == 0.01
     assert (cells["1×1", "peer"].time, cells["1×1", "peer"].status) == (None, "failed")
 

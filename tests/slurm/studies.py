@@ -8,7 +8,7 @@ ROOT = Path(__file__).resolve().parents[2]
 FFTBENCH = os.environ.get("FFTBENCH", str(ROOT / "build/fftbench"))
 SUBMIT = ROOT / "slurm/submit"
 JOB_SCRIPT = ROOT / "slurm/job.sbatch"
-QUICK = {"device": "cpu", "iterations": 3, "warmup": 1, "planning": "estimate", "threads": 1}
+QUICK = {"device": "cpu", "iterations": 2, "warmup": 1, "planning": "estimate", "threads": 1}
 
 
 def write(path, document):

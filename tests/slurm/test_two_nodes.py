@@ -29,6 +29,10 @@ def test_peer_transforms_across_nodes(two_nodes, tmp_path, shape):
     sweep = {"pdims": GRIDS, "layout": ["natural", "transposed"], "in_place": [False, True]}
     cases = srun(two_nodes, tmp_path, {"shape": shape, "backend": "peer", "sweep": sweep})
     assert [case["config"]["backend"] for case in cases] == ["peer"] * 12
+    for case in cases:
+        # Messages are phases that only exchange. A neighbour's memory is used while computing or copying.
+        routes = {phase["memory_bytes"] > 0 for phase in case["phases"] if phase["exchanged_bytes"]}
+        assert routes == {True, False}, case["requested"]
 
 
 def test_peer_workloads_across_nodes(two_nodes, tmp_path):
@@ -77,7 +81,7 @@ def test_a_study_from_submission_to_report(two_nodes, tmp_path):
     def submit(*arguments):
         return two_nodes.run(SUBMIT, *arguments, cwd=home)
 
-    succeeded(submit("study.json"))
+    assert "16x16x16 nccl on 2 ranks" in succeeded(submit("study.json")).stderr
     (folder,) = (home / "studies").iterdir()
     first_ids = read(folder / "submissions.json")["job_ids"]
     assert two_nodes.run("squeue", "-h", "-o%j", "-j", first_ids["report"][0]).stdout == f"{name}-report\n"
