@@ -1,0 +1,47 @@
+// Turns a native step into the specification of one kernel launch. It depends on no address, since buffers
+// are aligned to 256 bytes.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cuda/layout/traits.h"
+#include "kernels/gpu/spec.h"
+#include "plan/step.h"
+
+namespace fftbench {
+
+// As a View::buffer, the device's scratch.
+constexpr int scratch_buffer = -1;
+
+using AddressOf = std::function<std::byte*(const View&)>;
+
+// Puts a table where kernels can use it. Equal tables may share their memory.
+using StoreTable = std::function<const std::byte*(const std::vector<std::byte>&)>;
+
+struct NativePass {
+  kernels::gpu::PassSpec spec{};
+  int dim = inner_dim;
+  std::array<int, 3> line_dims{};          // As the spec orders them.
+  std::array<std::vector<View>, 3> sides;  // Likewise; without a factor, the last is empty.
+  double scale = 1;
+};
+
+struct NativeLaunch {
+  Scalar precision = Scalar::float32;
+  std::vector<NativePass> passes;     // In the order in which they run.
+  kernels::gpu::Schedule schedule{};  // With two passes.
+  int blocks = 0;
+  int threads = 0;
+  int blocks_per_multiprocessor = 1;
+  int shared_bytes = 0;
+  int counters = 0;
+};
+
+NativeLaunch plan_native(const Transform& step, const GpuTraits& traits);
+
+kernels::gpu::KernelArguments bind_native(const NativeLaunch& launch, const AddressOf& address_of,
+                                          const StoreTable& store_table);
+
+}  // namespace fftbench

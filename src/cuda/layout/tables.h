@@ -1,0 +1,17 @@
+// The tables that native kernels read: twiddles, and the addresses of a side that lies in pieces.
+#pragma once
+
+#include "cuda/layout/native_plan.h"
+
+namespace fftbench {
+
+// Sets twiddle_start and factored_twiddles.
+void place_twiddles(kernels::gpu::Tiling& tile, int value_bytes);
+
+// Each entry is rounded once, from extended precision. The table is never empty.
+std::vector<std::byte> twiddle_table(const kernels::gpu::Tiling& tile, Scalar precision);
+
+// As Side::in_pieces describes it.
+std::vector<std::byte> piece_table(const NativePass& pass, int side, const AddressOf& address_of);
+
+}  // namespace fftbench

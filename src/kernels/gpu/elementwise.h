@@ -1,0 +1,89 @@
+// Copies, conversions and multiplications between boxes with any strides. Shapes are run-time values here:
+// one plan has many, and memory bounds the kernel anyway.
+#pragma once
+
+#include "kernels/gpu/element_arguments.h"
+#include "kernels/gpu/wave_numbers.h"
+
+namespace fftbench::kernels::gpu {
+
+struct Position {
+  unsigned at[4];
+};
+
+FFTBENCH_DEVICE Position position_of(const ElementArguments& arguments, unsigned flat) {
+  Position position{};
+  FFTBENCH_UNROLL
+  for (int d = 3; d > 0; d--) {
+    const Divisor& divisor = arguments.inner[d - 1];
+    const auto rest =
+        static_cast<unsigned>(static_cast<unsigned long long>(flat) * divisor.magic >> divisor.shift);
+    position.at[d] = flat - rest * divisor.extent;
+    flat = rest;
+  }
+  position.at[0] = flat;
+  return position;
+}
+
+FFTBENCH_DEVICE char* address_of(const ElementSide& side, const Position& position) {
+  Long bytes = 0;
+  FFTBENCH_UNROLL
+  for (int d = 0; d < 4; d++) bytes += position.at[d] * side.strides[d];
+  return side.data + bytes;
+}
+
+template <class Real>
+FFTBENCH_DEVICE Complex<Real> load_element(const ElementSide& side, const Position& position) {
+  return load_value<Real>(address_of(side, position), side.scalar_bytes, side.complex != 0, false);
+}
+
+// Loads what a stored value is made from. Nothing here waits for a load, so a thread has several in flight.
+template <class Real>
+FFTBENCH_DEVICE void load_operands(const ElementArguments& arguments, const Position& position,
+                                   Complex<Real>& value, Complex<Real>& factor) {
+  value = factor = {0, 0};
+  if (arguments.action == ElementAction::clear) return;
+  value = load_element<Real>(arguments.action == ElementAction::copy ? arguments.source : arguments.target,
+                             position);
+  if (arguments.action == ElementAction::copy) {
+    factor.re = static_cast<Real>(arguments.scale);
+  } else if (arguments.action == ElementAction::multiply) {
+    factor = load_element<Real>(arguments.source, position);
+  } else {
+    Real k_squared = 0;
+    FFTBENCH_UNROLL
+    for (int d = 0; d < 4; d++) {
+      k_squared += squared_wave_number<Real>(arguments.origin[d] + position.at[d], arguments.periods[d]);
+    }
+    factor.re = inverse_laplacian(k_squared);
+  }
+}
+
+template <class Real>
+FFTBENCH_DEVICE void run_elementwise(const ElementArguments& arguments) {
+  each_thread(element_threads, [&](int thread) {
+    const unsigned first = block_index() * (element_threads * elements_per_thread) + thread;
+    Complex<Real> values[elements_per_thread];
+    Complex<Real> factors[elements_per_thread];
+    FFTBENCH_UNROLL
+    for (int i = 0; i < elements_per_thread; i++) {
+      const unsigned flat = first + i * element_threads;
+      if (flat < arguments.count)
+        load_operands(arguments, position_of(arguments, flat), values[i], factors[i]);
+    }
+    const ElementSide& target = arguments.target;
+    FFTBENCH_UNROLL
+    for (int i = 0; i < elements_per_thread; i++) {
+      const unsigned flat = first + i * element_threads;
+      if (flat >= arguments.count) continue;
+      const Complex<Real> result =
+          arguments.action == ElementAction::multiply
+              ? multiply(values[i], factors[i])
+              : Complex<Real>{values[i].re * factors[i].re, values[i].im * factors[i].re};
+      store_value(address_of(target, position_of(arguments, flat)), target.scalar_bytes, target.complex != 0,
+                  false, result);
+    }
+  });
+}
+
+}  // namespace fftbench::kernels::gpu
