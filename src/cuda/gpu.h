@@ -20,6 +20,7 @@ struct GpuInfo {
   std::string name;
   std::string uuid;
   Index total_bytes = 0;
+  Index cache_bytes = 0;  // Its L2.
 };
 
 // Picks this rank's GPU from its rank within the node and makes it current. Never throws.
@@ -49,6 +50,8 @@ class CufftBaseline : Immovable {
 
   // For convolve, before the input: the kernel, zero-padded along the axes and broadcast over the rest.
   virtual void set_kernel(const Source& kernel) = 0;
+
+  // Also fills the output with NaN.
   virtual void set_input(const Source& input) = 0;
 
   // As the plan's programs of these names, and they return when the GPU is idle. `forward` keeps the input
@@ -56,8 +59,11 @@ class CufftBaseline : Immovable {
   virtual void forward() = 0;
   virtual void inverse() = 0;
 
+  // After `inverse`, scales the input back to its first size, so that rounds can repeat without overflow.
+  virtual void normalize() = 0;
+
   // The whole of what `forward` or `inverse` left, copied into `spare`. cuFFT doesn't normalise and isn't
-  // charged for it, so these apply the norm. They expect `inverse` to have followed `forward`.
+  // charged for it, so these apply the norm.
   virtual HostBlock read_output(std::vector<std::byte>& spare) = 0;
   virtual HostBlock read_roundtrip(std::vector<std::byte>& spare) = 0;
 };

@@ -1,0 +1,34 @@
+// An owned cuFFT plan, whose work area is the caller's.
+#pragma once
+
+#include <cufft.h>
+
+#include "cuda/layout/library_fft.h"
+#include "support/immovable.h"
+
+namespace fftbench {
+
+class CufftPlan : Immovable {
+ public:
+  // Throws MachineError if cuFFT can't plan the shape.
+  CufftPlan(FftShape shape, cudaStream_t stream);
+
+  Index work_bytes() const { return static_cast<Index>(work_bytes_); }
+
+  // Only enqueues. `inverse` matters for complex transforms alone.
+  void run(void* input, void* output, bool inverse, void* work_area);
+
+ private:
+  struct Handle : Immovable {
+    Handle();
+    ~Handle();
+    cufftHandle value = 0;
+  };
+
+  Handle handle_;
+  cufftType type_;
+  std::size_t work_bytes_ = 0;
+  void* work_area_ = nullptr;
+};
+
+}  // namespace fftbench
