@@ -45,8 +45,9 @@ class EveryRank final : public Allocation {
 
 class Job {
  public:
-  Job(const Problem& problem, const Strategy& strategy, const Topology& topology, unsigned seed)
-      : strategy_(strategy), topology_(topology), device_(make_cpu_device(strategy, nullptr)), random_(seed) {
+  Job(const Problem& problem, const Strategy& strategy, const Topology& topology, unsigned seed,
+      Device* device)
+      : strategy_(strategy), topology_(topology), device_(device), random_(seed) {
     Index scratch = 0;
     for (int rank = 0; rank < rank_count(strategy.grid); rank++) {
       plans.push_back(make_plan(problem, strategy, topology, rank));
@@ -221,7 +222,7 @@ class Job {
 
   Strategy strategy_;
   Topology topology_;
-  std::unique_ptr<Device> device_;
+  Device* device_;
   std::mt19937 random_;
   Memory memory_;
   std::unique_ptr<EveryRank> scratch_;
@@ -230,11 +231,13 @@ class Job {
 
 }  // namespace
 
-Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topology, unsigned seed) {
+Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topology, unsigned seed,
+                 Device* device) {
   const Field input = random_field(problem.shape, problem.real, seed);
   const Field kernel = random_field(problem.kernel_shape, problem.real, seed + 1);
   problem.kernel_gain = static_cast<double>(product(problem.kernel_shape));
-  Job job(problem, strategy, topology, seed);
+  const std::unique_ptr<Device> cpu = make_cpu_device(strategy, nullptr);
+  Job job(problem, strategy, topology, seed, device != nullptr ? device : cpu.get());
   if (problem.workload == Workload::convolve) {
     job.fill(&Plan::output, padded_kernel(problem, kernel));
     job.run(&Plan::setup);

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "plan/plan.h"
+#include "exec/device.h"
 
 namespace fftbench::testing {
 
@@ -15,7 +15,9 @@ struct Outcome {
 };
 
 // Throws std::logic_error if a plan breaks the rules of plan/step.h, or deadlocks.
-Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topology, unsigned seed);
+// `device`, if given, takes the place of the CPU engines; it must work on host memory.
+Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topology, unsigned seed,
+                 Device* device = nullptr);
 
 std::string describe(const Problem& problem, const Strategy& strategy);
 
