@@ -1,0 +1,80 @@
+"""Other libraries, timed and validated beside us."""
+
+import pytest
+
+QUICK = {"shape": [10, 6, 9], "device": "cpu", "warmup": 1, "iterations": 3, "baselines": ["fftw-mpi"]}
+
+
+def passed_baselines(run):
+    baselines = [baseline for case in run.cases for baseline in case["baselines"]]
+    if "this build has no FFTW-MPI" in baselines[0].get("reason", ""):
+        pytest.skip("built without FFTW-MPI")
+    for case in run.cases:
+        assert case["baselines"][0]["status"] == "passed", (case["requested"], case["baselines"])
+    return baselines
+
+
+def test_fftw_mpi_is_sampled_as_often_as_we_are_and_compared(fftbench):
+    run = fftbench.run({**QUICK, "pdims": [1, 2]}, ranks=2)
+    (baseline,) = passed_baselines(run)
+    assert baseline["pdims"] == [2, 1] and baseline["settings"].startswith("FFTW_MEASURE, natural")
+    assert 0 < baseline["validation"]["forward"]["rel_l2"] < baseline["validation"]["tolerance"]
+    for direction, ours in run.case["timing"].items():
+        theirs = baseline["timing"][direction]
+        assert len(theirs["samples_s"]) == 3
+        assert baseline["speedup"][direction] == pytest.approx(theirs["median_s"] / ours["median_s"])
+        assert f"{baseline['speedup'][direction]:.2f}x" in run.stdout
+
+
+def test_fftw_mpi_follows_our_settings(fftbench):
+    sweep = {
+        "transform": ["r2c", "c2c"],
+        "layout": ["natural", "transposed"],
+        "precision": ["float32", "float64"],
+        "in_place": [False, True],
+    }
+    run = fftbench.run({**QUICK, "batch": 2, "norm": "ortho", "threads": 2, "sweep": sweep}, ranks=3)
+    for case, baseline in zip(run.cases, passed_baselines(run), strict=True):
+        assert case["config"]["layout"] in baseline["settings"] and "2 threads" in baseline["settings"]
+        assert ("in place" in baseline["settings"]) == case["config"]["in_place"]
+
+
+def test_fftw_mpi_does_every_workload_on_any_axes(fftbench):
+    sweep = {
+        "workload": ["fft", "convolve", "poisson"],
+        "transform": ["r2c", "c2c"],
+        "axes": [[0, 1, 2], [0, 1], [0, 2], [2, 1], [0], [2]],
+    }
+    run = fftbench.run({**QUICK, "batch": 2, "sweep": sweep}, ranks=2)
+    for case, baseline in zip(run.cases, passed_baselines(run), strict=True):
+        if case["config"]["workload"] != "fft":
+            assert "natural" not in baseline["settings"] and set(baseline["speedup"]) == {"apply"}
+
+
+@pytest.mark.parametrize(
+    "more", [{"layout": "transposed"}, {"workload": "convolve", "convolution": "linear"}]
+)
+def test_fftw_mpi_copes_with_thin_shapes_and_empty_ranks(fftbench, more):
+    sweep = {
+        "shape": [[2, 3, 4], [1, 8, 6], [5, 1, 1], [4, 5, 1], [7, 6], [13], [1]],
+        "transform": ["r2c", "c2c"],
+    }
+    assert len(passed_baselines(fftbench.run({**QUICK, **more, "sweep": sweep}, ranks=4))) == 14
+
+
+def test_a_baseline_that_cannot_run_is_skipped_and_the_case_passes(fftbench):
+    sweep = {"workload": ["fft", "halo"]}
+    run = fftbench.run({**QUICK, "baselines": ["cufft"], "sweep": sweep}, "--strict", ranks=2)
+    for case, cause in zip(run.cases, ["one rank", "halo"], strict=True):
+        (baseline,) = case["baselines"]
+        assert baseline["status"] == "skipped" and cause in baseline["reason"]
+        assert baseline["reason"] in run.stdout
+
+
+def test_cufft_is_validated_where_there_is_a_gpu(fftbench):
+    sweep = {"workload": ["fft", "convolve", "poisson"], "in_place": [False, True]}
+    run = fftbench.run({**QUICK, "device": "auto", "baselines": ["cufft"], "sweep": sweep})
+    baselines = [case["baselines"][0] for case in run.cases]
+    if baselines[0].get("reason", "").startswith("cuFFT needs a GPU"):
+        pytest.skip(baselines[0]["reason"])
+    assert [baseline["status"] for baseline in baselines] == ["passed"] * 6
