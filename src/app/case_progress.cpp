@@ -27,6 +27,6 @@ void CaseProgress::print(const std::string& what) {
   if (audible_) print_note(fmt::format("{} [{:.0f} s]: {}", name_, printed_s_, what));
 }
 
-void print_note(const std::string& message) { std::fputs(("fftbench: " + message + "\n").c_str(), stderr); }
+void print_note(const std::string& message) { std::fputs((message + "\n").c_str(), stderr); }
 
 }  // namespace fftbench

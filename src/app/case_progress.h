@@ -33,7 +33,7 @@ class CaseProgress {
   double printed_s_ = 0;
 };
 
-// One line on standard error, after the program's name.
+// One line on standard error, in one write, so that no other rank's can cut it.
 void print_note(const std::string& message);
 
 }  // namespace fftbench

@@ -7,7 +7,7 @@ constexpr Index most_points_gathered = Index{1} << 30;
 
 CaseSetup with_validation(Validate method, const CaseData& data, const Plan& plan, const Strategy& strategy,
                           const Job& job) {
-  CaseSetup setup{strategy};
+  CaseSetup setup{strategy, plan.input.box};
   if (method != Validate::none) {
     ValidationSetup& validation = setup.validation.emplace();
     validation.problem = data.problem;
@@ -31,7 +31,7 @@ CaseSetup with_validation(Validate method, const CaseData& data, const Plan& pla
 
 }  // namespace
 
-CaseSetup set_up_case(CaseData& data, Job& job) {
+CaseSetup admit_case(CaseData& data, Job& job) {
   const Communicator& world = job.world();
   const Strategy strategy = choose_strategy(data.config, data.problem, job);
   data.config = resolved_config(data.config, data.problem, strategy);
@@ -45,10 +45,21 @@ CaseSetup set_up_case(CaseData& data, Job& job) {
         !job.memory_shortage(with_validation(Validate::gather, data, plan, strategy, job).need);
     method = gathers ? Validate::gather : Validate::distributed;
   }
-  require_memory(with_validation(*method, data, plan, strategy, job).need, data.problem, job,
+  CaseSetup setup = with_validation(*method, data, plan, strategy, job);
+  require_memory(setup.need, data.problem, job,
                  method == Validate::gather ? R"(validate "distributed")" : "");
-  scan_files(data, plan.input.box, world);
-  return with_validation(*method, data, plan, strategy, job);  // Again, for the bounds that the scan found.
+  return setup;
+}
+
+void scan_case(CaseData& data, CaseSetup& setup, const Job& job) {
+  scan_files(data, setup.input_box, job.world());
+  if (setup.validation) setup.validation->problem = data.problem;
+}
+
+CaseSetup set_up_case(CaseData& data, Job& job) {
+  CaseSetup setup = admit_case(data, job);
+  scan_case(data, setup, job);
+  return setup;
 }
 
 }  // namespace fftbench

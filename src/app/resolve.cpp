@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "io/case_data.h"
 #include "io/shape_text.h"
 #include "plan/defaults.h"
 #include "support/error.h"
@@ -90,6 +91,7 @@ std::vector<Backend> faster_backends(DeviceKind device, const Resources& resourc
 }  // namespace
 
 Strategy resolve_strategy(const Config& config, const Problem& problem, const Resources& resources) {
+  refuse_combination(config, problem);
   const auto ranks = static_cast<int>(resources.topology.node_of_rank.size());
   const std::optional<Grid> grid = fixed_grid(config, ranks);
   Strategy strategy;

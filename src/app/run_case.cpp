@@ -259,8 +259,9 @@ CaseResult run_case(const Config& requested, Job& job, const CaseOptions& option
     check_save(data, world);
 
     may_skip = options.may_skip;
-    CaseSetup setup = set_up_case(data, job);
+    CaseSetup setup = admit_case(data, job);
     may_skip = false;
+    scan_case(data, setup, job);
     if (setup.validation) setup.validation->preview = options.preview;
     result.config = data.config;
     result.validation.method = *data.config.validate;

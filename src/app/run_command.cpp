@@ -27,13 +27,6 @@ bool same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
   return !resolved(a).empty() && resolved(a) == resolved(b);
 }
 
-void refuse_overwrite(const Options& options, const std::optional<std::string>& path, const char* role) {
-  if (!options.output || options.output == "-" || !path || path->empty()) return;
-  if (!same_file(*options.output, *path)) return;
-  throw InputError(
-      fmt::format("--output {} would overwrite the {}; choose another path", *options.output, role));
-}
-
 // A mistake in the last case of a long sweep is found before the first one runs.
 void check_cases(const Options& options, const std::vector<Config>& cases) {
   refuse_overwrite(options, options.config, "config file");
@@ -96,6 +89,13 @@ struct Tally {
 };
 
 }  // namespace
+
+void refuse_overwrite(const Options& options, const std::optional<std::string>& path, const char* role) {
+  if (!options.output || options.output == "-" || !path || path->empty()) return;
+  if (!same_file(*options.output, *path)) return;
+  throw InputError(
+      fmt::format("--output {} would overwrite the {}; choose another path", *options.output, role));
+}
 
 ExitCode run_command(const Options& options, Job& job) {
   const Communicator& world = job.world();

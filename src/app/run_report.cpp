@@ -1,5 +1,6 @@
 #include "app/run_report.h"
 
+#include <cmath>
 #include <cstdio>
 
 #include "app/case_progress.h"
@@ -18,7 +19,7 @@ double work_of(const Config& config) {
 }
 
 std::string duration_text(double seconds) {
-  if (seconds < 120) return fmt::format("{:.0f} s", seconds);
+  if (seconds < 120) return fmt::format("{:.0f} s", std::ceil(seconds));
   return seconds < 7200 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
 }
 
@@ -40,9 +41,7 @@ RunReport::RunReport(const Options& options, const std::vector<Config>& all,
   }
 }
 
-std::string RunReport::label(const Config& requested) const {
-  return keys_.empty() ? requested.name : requested.name + " " + settings_text(requested, keys_);
-}
+std::string RunReport::label(const Config& requested) const { return case_label(requested, keys_); }
 
 void RunReport::begin(const Config& requested) {
   if (!audible_ || !several_) return;

@@ -66,7 +66,7 @@ bool took_turns(const CaseResult& result) {
 
 text::Row case_row(const CaseResult& result, const std::vector<std::string>& keys) {
   const Config& config = result.config;
-  text::Row row{config.name + (keys.empty() ? "" : " " + settings_text(result.requested, keys)),
+  text::Row row{case_label(result.requested, keys),
                 shape_cell(config),
                 kind_cell(config),
                 choice_cell(config.device),
@@ -142,6 +142,10 @@ std::string settings_text(const Config& config, const std::vector<std::string>& 
     std::erase(settings.back(), '"');
   }
   return text::join(settings, " ");
+}
+
+std::string case_label(const Config& config, const std::vector<std::string>& keys) {
+  return text::printable(config.name) + (keys.empty() ? "" : " " + settings_text(config, keys));
 }
 
 std::string results_table(const std::vector<CaseResult>& results, const std::vector<std::string>& keys) {

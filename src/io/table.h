@@ -14,6 +14,9 @@ std::vector<std::string> varying_keys(const std::vector<Config>& cases);
 // Such as "backend=mpi pdims=[1,2]".
 std::string settings_text(const Config& config, const std::vector<std::string>& keys);
 
+// The case's name, then those settings.
+std::string case_label(const Config& config, const std::vector<std::string>& keys);
+
 // A row for each case and baseline. Of `keys`, those that have no column follow the case's name.
 std::string results_table(const std::vector<CaseResult>& results, const std::vector<std::string>& keys);
 

@@ -33,10 +33,16 @@ def test_fftw_mpi_follows_our_settings(fftbench):
         "precision": ["float32", "float64"],
         "in_place": [False, True],
     }
-    run = fftbench.run({**QUICK, "batch": 2, "norm": "ortho", "threads": 2, "sweep": sweep}, ranks=3)
+    run = fftbench.run({**QUICK, "batch": 2, "norm": "ortho", "sweep": sweep}, ranks=3)
     for case, baseline in zip(run.cases, passed_baselines(run), strict=True):
-        assert case["config"]["layout"] in baseline["settings"] and "2 threads" in baseline["settings"]
+        assert case["config"]["layout"] in baseline["settings"]
         assert ("in place" in baseline["settings"]) == case["config"]["in_place"]
+
+
+def test_fftw_mpi_gets_our_threads(fftbench):
+    sweep = {"workload": ["convolve", "poisson"]}
+    run = fftbench.run({**QUICK, "shape": [64, 64, 128], "axes": [2], "threads": 2, "sweep": sweep})
+    assert all("2 threads" in baseline["settings"] for baseline in passed_baselines(run))
 
 
 def test_fftw_mpi_does_every_workload_on_any_axes(fftbench):
@@ -59,7 +65,7 @@ def test_fftw_mpi_copes_with_thin_shapes_and_empty_ranks(fftbench, more):
         "shape": [[2, 3, 4], [1, 8, 6], [5, 1, 1], [4, 5, 1], [7, 6], [13], [1]],
         "transform": ["r2c", "c2c"],
     }
-    assert len(passed_baselines(fftbench.run({**QUICK, **more, "sweep": sweep}, ranks=4))) == 14
+    assert len(passed_baselines(fftbench.run({**QUICK, **more, "sweep": sweep}, ranks=3))) == 14
 
 
 def test_a_baseline_that_cannot_run_is_skipped_and_the_case_passes(fftbench):

@@ -71,7 +71,7 @@ def test_exchange_counts_half_the_spectrum_there_and_back(plain):
 
 def test_table_and_preview_go_to_standard_output(plain):
     assert re.search(r"32x24x20 +r2c f32 +cpu +1x2 +mpi .* passed", plain.stdout)
-    ours, reference = re.search(r"\[0, 0, 1\] +(\S+)i +(\S+)i", plain.stdout).groups()
+    ours, reference = re.search(r"\[1, 0, 0\] +(\S+)i +(\S+)i", plain.stdout).groups()
     assert complex(ours + "j") == pytest.approx(complex(reference + "j"), rel=1e-4)
 
 

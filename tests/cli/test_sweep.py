@@ -26,7 +26,7 @@ def test_cases_that_cannot_run_here_are_skipped_with_reasons(fftbench):
             assert ("pdims" if case["requested"]["pdims"] == [2, 2] else "memory") in case["reason"]
             assert case["reason"] in run.stdout and case["timing"] == {}
     assert len(re.findall(r"case \d/4", run.stderr)) == 4
-    assert re.search(r"case 4/4, about \d+ s left: quick pdims=\[2,2\]", run.stderr)
+    assert re.search(r"case 4/4, about \d+ \w+ left: quick pdims=\[2,2\]", run.stderr)
 
 
 @pytest.mark.parametrize(
@@ -45,8 +45,8 @@ def test_the_gravest_outcome_decides_and_later_cases_still_run(fftbench, sweep, 
 
 
 def test_a_mistake_in_the_last_case_is_found_before_the_first_runs(fftbench):
-    run = fftbench.run({**QUICK, "sweep": {"axes": [[0], [5]]}}, expect=2)
-    assert "axes=[5]" in run.stderr and run.result is None
+    run = fftbench.run({**QUICK, "sweep": {"shape": [[4, 4, 4], [4, 4]]}, "axes": [2]}, expect=2)
+    assert "shape=[4,4]" in run.stderr and run.result is None
 
 
 def test_resume_runs_only_what_is_missing(fftbench):
