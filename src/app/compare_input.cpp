@@ -10,7 +10,6 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "io/config.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -18,6 +17,9 @@ namespace fftbench {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Not the ordered kind, whose parser copies values recursively and so overflows the stack on deep nesting.
+using Document = nlohmann::json;
 
 constexpr int max_depth = 32;
 
@@ -30,7 +32,7 @@ void limit_depth(int depth) {
   if (depth > max_depth) throw Damage(fmt::format("it nests deeper than {} levels", max_depth));
 }
 
-std::string text_of(const Json& value, int depth) {
+std::string text_of(const Document& value, int depth) {
   limit_depth(depth);
   if (value.is_string()) return value.get<std::string>();
   if (value.is_number_float()) return fmt::format("{}", value.get<double>());  // 600.0 reads as 600.
@@ -43,7 +45,7 @@ std::string text_of(const Json& value, int depth) {
   return value.is_object() ? "{" + text + "}" : "[" + text + "]";
 }
 
-void flatten(const Json& object, Settings& settings, const std::string& prefix = "", int depth = 0) {
+void flatten(const Document& object, Settings& settings, const std::string& prefix = "", int depth = 0) {
   limit_depth(depth);
   for (const auto& item : object.items()) {
     if (item.value().is_object()) {
@@ -54,31 +56,31 @@ void flatten(const Json& object, Settings& settings, const std::string& prefix =
   }
 }
 
-const Json& member(const Json& object, const std::string& key) {
-  static const Json absent;
+const Document& member(const Document& object, const std::string& key) {
+  static const Document absent;
   return object.contains(key) ? object[key] : absent;
 }
 
-JobSamples read_samples(const Json& timing, const std::string& direction) {
+JobSamples read_samples(const Document& timing, const std::string& direction) {
   // A clock can read 0 for a tiny case, and a ratio needs a positive time.
   constexpr double shortest_s = 1e-9;
-  const auto time_of = [&](const Json& value) {
+  const auto time_of = [&](const Document& value) {
     if (!value.is_number() || value.get<double>() < 0) {
       throw Damage(fmt::format("timing.{} holds {}, which is no time", direction,
                                text::printable(text_of(value, 0).substr(0, 40))));
     }
     return std::max(value.get<double>(), shortest_s);
   };
-  const Json& list = member(timing, "samples_s");
+  const Document& list = member(timing, "samples_s");
   if (!list.is_null() && !list.is_array())
     throw Damage(fmt::format("timing.{}.samples_s is no list", direction));
   JobSamples samples;
-  for (const Json& value : list) samples.push_back(time_of(value));
+  for (const Document& value : list) samples.push_back(time_of(value));
   if (samples.empty()) samples.push_back(time_of(member(timing, "median_s")));
   return samples;
 }
 
-CaseRun read_case(const Json& entry) {
+CaseRun read_case(const Document& entry) {
   if (!member(entry, "requested").is_object()) throw Damage("it lacks the object \"requested\"");
   if (!member(entry, "ranks").is_number_unsigned()) throw Damage("it lacks the count \"ranks\"");
   CaseRun run;
@@ -95,13 +97,13 @@ CaseRun read_case(const Json& entry) {
 
   if (!member(entry, "timing").is_object()) throw Damage("it ran, but lacks the object \"timing\"");
   for (const char* direction : {"forward", "inverse", "apply"}) {
-    const Json& timing = member(entry["timing"], direction);
+    const Document& timing = member(entry["timing"], direction);
     if (!timing.empty()) run.samples[direction] = read_samples(timing, direction);
   }
   return run;
 }
 
-Json parse_file(const std::string& path) {
+Document parse_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) {
     throw InputError(
@@ -110,20 +112,20 @@ Json parse_file(const std::string& path) {
                     path, std::strerror(errno)));
   }
   try {
-    return Json::parse(file, nullptr, true, /*ignore_comments=*/true);
-  } catch (const Json::parse_error& error) {
+    return Document::parse(file, nullptr, true, /*ignore_comments=*/true);
+  } catch (const Document::parse_error& error) {
     throw Damage(fmt::format("it stops being JSON at byte {}", error.byte));
-  } catch (const Json::exception&) {
+  } catch (const Document::exception&) {
     throw Damage("it holds a number that is out of range");
   }
 }
 
 // A plan's JSON has cases too, but no environment.
-bool holds_results(const Json& document) {
+bool holds_results(const Document& document) {
   return document.contains("schema_version") && document.contains("environment");
 }
 
-void add_results(const Json& document, const std::string& path, ResultSet& set) {
+void add_results(const Document& document, const std::string& path, ResultSet& set) {
   if (document["schema_version"] != 1) {
     throw InputError(
         fmt::format("{} has schema_version {}, and this fftbench reads only 1. Compare it with "
@@ -134,7 +136,7 @@ void add_results(const Json& document, const std::string& path, ResultSet& set) 
   if (!member(document, "cases").is_array()) throw Damage("it lacks the list \"cases\"");
   flatten(document["environment"], set.environments.emplace_back());
   int number = 0;
-  for (const Json& entry : document["cases"]) {
+  for (const Document& entry : document["cases"]) {
     number++;
     try {
       set.runs.push_back(read_case(entry));
@@ -149,7 +151,7 @@ void add_results(const Json& document, const std::string& path, ResultSet& set) 
 
 void read_file(const std::string& path, bool named, ResultSet& set) {
   try {
-    const Json document = parse_file(path);
+    const Document document = parse_file(path);
     if (holds_results(document)) {
       add_results(document, path, set);
     } else if (named) {

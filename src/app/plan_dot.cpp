@@ -110,8 +110,9 @@ std::string case_cluster(const PlanReport& report, const std::string& id, bool a
   out += fmt::format("    {}_boxes [{}, shape=note];\n", id, label(box_lines(report, all)));
   out += fmt::format("    {}_memory [{}, shape=note];\n", id, label(memory_lines(report)));
   out += fmt::format("    {0}_boxes -> {0}_memory [style=invis];\n", id);
-  for (const ProgramReport& program : report.programs) {
-    out += program_cluster(report, program, id + "_" + program.name, all);
+  // Graphviz lays clusters out from right to left.
+  for (auto program = report.programs.rbegin(); program != report.programs.rend(); ++program) {
+    out += program_cluster(report, *program, id + "_" + program->name, all);
   }
   return out + "  }\n";
 }

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "app/resolve.h"
+#include "cpu/cpu_device.h"
+#include "exec/bound_plan.h"
 #include "io/case_data.h"
 #include "plan/placement.h"
 #include "support/error.h"
@@ -40,15 +42,29 @@ Resources described_resources(const Config& config, const PlanRequest& request) 
   return resources;
 }
 
-// Low ranks take the remainder, so the first has the largest boxes. One in the middle has a halo's neighbours
-// on every side, and the last may be on a node that isn't full.
-std::set<int> ranks_worth_planning(const Grid& grid) {
+// Low ranks take the remainder, so the first has the largest boxes. Others can matter too: the last may be on
+// a node that isn't full, and only an inner one has a halo's neighbours on every side.
+std::set<int> ranks_worth_planning(const Problem& problem, const Grid& grid) {
   constexpr int few = 32;
   const int ranks = rank_count(grid);
-  std::set<int> chosen{0, rank_at(grid, {std::min(1, grid[0] - 1), std::min(1, grid[1] - 1)}),
-                       rank_at(grid, {grid[0] / 2, grid[1] / 2}), ranks - 1};
+  std::set<int> chosen{0, ranks - 1};
+  if (problem.workload == Workload::halo) {
+    chosen.insert(rank_at(grid, {std::min(1, grid[0] - 1), std::min(1, grid[1] - 1)}));
+    chosen.insert(rank_at(grid, {grid[0] / 2, grid[1] / 2}));
+  }
   for (int rank = 0; ranks <= few && rank < ranks; rank++) chosen.insert(rank);
   return chosen;
+}
+
+// The CPU's engines can say what work area they need, as they do in a run. A GPU's is estimated.
+Footprint memory_of(const Plan& plan, const Strategy& strategy) {
+  Footprint memory = footprint(plan, strategy);
+  if (strategy.device == DeviceKind::cpu) {
+    const int threads = std::min(strategy.threads, 16);  // A device starts its threads.
+    const Index bytes = scratch_bytes(plan, *make_cpu_device({.threads = threads}, {}));
+    memory.scratch_bytes = bytes * strategy.threads / threads;
+  }
+  return memory;
 }
 
 std::vector<std::pair<std::string, const Program*>> programs_of(const Plan& plan, const Problem& problem) {
@@ -57,41 +73,47 @@ std::vector<std::pair<std::string, const Program*>> programs_of(const Plan& plan
   return {{"apply", &plan.forward}};
 }
 
-// Finds the largest footprint and the slowest predictions.
-void survey_ranks(PlanReport& report, const Topology& topology) {
-  Index staging_bytes = 0;
-  for (const int rank : ranks_worth_planning(report.strategy.grid)) {
-    const Plan plan = make_plan(report.problem, report.strategy, topology, rank);
-    const Footprint memory = footprint(plan, report.strategy);
-    staging_bytes = std::max(staging_bytes, memory.staging_bytes);
-    if (memory.planned_bytes() > report.memory.planned_bytes()) {
-      report.memory = memory;
-      report.largest_rank = rank;
-    }
-    const auto programs = programs_of(plan, report.problem);
-    report.programs.resize(programs.size());
-    for (std::size_t i = 0; i < programs.size(); i++) {
-      if (!report.machine || programs[i].second == &plan.setup) continue;
-      const Prediction prediction =
-          predict(plan, *programs[i].second, report.strategy, topology, *report.machine);
-      std::optional<Prediction>& slowest = report.programs[i].prediction;
-      if (!slowest || prediction.time_s() > slowest->time_s()) slowest = prediction;
-    }
-  }
-  report.memory.staging_bytes = staging_bytes;
-}
-
-void detail_rank(PlanReport& report, const Topology& topology) {
-  const Plan plan = make_plan(report.problem, report.strategy, topology, report.rank);
+void detail_rank(PlanReport& report, const Plan& plan, const Footprint& memory) {
+  report.rank = plan.rank;
   report.buffers = plan.buffers;
   std::erase_if(report.buffers, [](const Buffer& buffer) { return buffer.bytes == 0; });
-  report.scratch_bytes = footprint(plan, report.strategy).scratch_bytes;
+  report.scratch_bytes = memory.scratch_bytes;
   const auto programs = programs_of(plan, report.problem);
   for (std::size_t i = 0; i < programs.size(); i++) {
     report.programs[i].name = programs[i].first;
     report.programs[i].steps = fold_steps(plan, *programs[i].second);
     report.programs[i].peers = list_peers(*programs[i].second, report.rank);
   }
+}
+
+void keep_slowest_predictions(PlanReport& report, const Plan& plan, const Topology& topology) {
+  const auto programs = programs_of(plan, report.problem);
+  for (std::size_t i = 0; i < programs.size(); i++) {
+    if (programs[i].second == &plan.setup) continue;
+    const Prediction prediction =
+        predict(plan, *programs[i].second, report.strategy, topology, *report.machine);
+    std::optional<Prediction>& slowest = report.programs[i].prediction;
+    if (!slowest || prediction.time_s() > slowest->time_s()) slowest = prediction;
+  }
+}
+
+void survey_ranks(PlanReport& report, const Topology& topology, std::optional<int> detailed) {
+  std::set<int> ranks = ranks_worth_planning(report.problem, report.strategy.grid);
+  if (detailed) ranks.insert(*detailed);
+  Index staging_bytes = 0;
+  for (const int rank : ranks) {
+    const Plan plan = make_plan(report.problem, report.strategy, topology, rank);
+    const Footprint memory = memory_of(plan, report.strategy);
+    report.programs.resize(programs_of(plan, report.problem).size());
+    staging_bytes = std::max(staging_bytes, memory.staging_bytes);
+    if (memory.planned_bytes() > report.memory.planned_bytes()) {
+      report.memory = memory;
+      report.largest_rank = rank;
+    }
+    if (rank == detailed.value_or(report.largest_rank)) detail_rank(report, plan, memory);
+    if (report.machine) keep_slowest_predictions(report, plan, topology);
+  }
+  report.memory.staging_bytes = staging_bytes;
 }
 
 PlanReport report_as_asked(const Config& requested, const PlanRequest& request) {
@@ -106,9 +128,7 @@ PlanReport report_as_asked(const Config& requested, const PlanRequest& request) 
   report.local_field_bytes =
       input_box(data.problem, report.strategy, 0).count() * data.problem.input_element().bytes();
   report.machine = request.machine;
-  survey_ranks(report, resources.topology);
-  report.rank = request.rank.value_or(report.largest_rank);
-  detail_rank(report, resources.topology);
+  survey_ranks(report, resources.topology, request.rank);
   if (report.machine) report.demands = memory_demands(report.memory, report.ranks_per_node, *report.machine);
   return report;
 }

@@ -80,7 +80,8 @@ std::string memory_table(const PlanReport& report) {
     rows.push_back({buffer.name, text::bytes(buffer.bytes), spaces[static_cast<int>(buffer.space)]});
   }
   if (report.scratch_bytes > 0)
-    rows.push_back({"engine's scratch", text::bytes(report.scratch_bytes), "estimated"});
+    rows.push_back({"engine's scratch", text::bytes(report.scratch_bytes),
+                    report.strategy.device == DeviceKind::gpu ? "estimated" : ""});
   const Index planned = report.memory.planned_bytes();
   return fmt::format(
       "\nMemory of rank {}\n{}  The most is on rank {}: {} ({} bytes), or {:.2f} local fields.\n",

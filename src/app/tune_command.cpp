@@ -158,7 +158,7 @@ class Tuning {
     if (job_.world().is_root()) fmt::print(stderr, "{}\n", message);
   }
 
-  std::optional<double> visit(std::size_t index, bool finalist) {
+  std::optional<Visit> visit(std::size_t index, bool finalist) {
     Config config = bare_config(candidates_[index].config);
     config.validate = Validate::none;
     config.inject.reset();
@@ -181,7 +181,9 @@ class Tuning {
                        budget_s_, finalist ? "again" : "trying", settings_text(config),
                        text::seconds(time_s)));
     }
-    return time_s;
+    double min_s = 0;
+    for (const auto& timing : result.timing) min_s += timing.second.min_s;
+    return Visit{time_s, std::max(job_.world().max(min_s), shortest_s)};
   }
 
   Job& job_;

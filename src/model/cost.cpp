@@ -66,15 +66,19 @@ class Simulation {
     Cost near{seconds(std::max(out.near_bytes, in.near_bytes), node_link_rate()), Bound::node_link};
     const Cost far{seconds(std::max(out.far_bytes, in.far_bytes), machine_.network.bytes_per_s / node_ranks_),
                    Bound::network};
-    const Cost latency{std::max(out.latency_s, in.latency_s), Bound::latency};
+    const double latency_s = std::max(out.latency_s, in.latency_s);
     if (!on_gpu_) spend(std::exchange(near, {0, Bound::node_link}));  // The core itself copies these.
-    links_free_s_ = std::max(links_free_s_, prediction_.time_s()) + std::max(near, far).first + latency.first;
-    ends_[step.id] = {links_free_s_, std::max({near, far, latency}).second};
+    const Cost bytes = std::max(near, far);
+    links_free_s_ = std::max(links_free_s_, prediction_.time_s()) + bytes.first + latency_s;
+    arrivals_[step.id] = {links_free_s_, bytes.second,
+                          latency_s > 0 ? latency_s / (bytes.first + latency_s) : 0};
   }
 
   void operator()(const Await& step) {
-    const Cost end = ends_.at(step.id);
-    spend({std::max(end.first - prediction_.time_s(), 0.0), end.second});
+    const Arrival& arrival = arrivals_.at(step.id);
+    const double wait_s = std::max(arrival.at_s - prediction_.time_s(), 0.0);
+    spend({wait_s * arrival.latency_share, Bound::latency});
+    spend({wait_s * (1 - arrival.latency_share), arrival.link});
   }
 
   void operator()(const Fence& /*step*/) {
@@ -91,6 +95,13 @@ class Simulation {
     Index near_bytes = 0;
     Index far_bytes = 0;
     double latency_s = 0;
+  };
+
+  // When an exchange is done, and what a wait for it is blamed on.
+  struct Arrival {
+    double at_s = 0;
+    Bound link = Bound::network;
+    double latency_share = 0;
   };
 
   static double seconds(Index bytes, double bytes_per_s) {
@@ -137,7 +148,7 @@ class Simulation {
   double node_ranks_ = 1;
   double units_ = 1;  // This rank's share of the node's GPUs or cores.
   double links_free_s_ = 0;
-  std::map<int, Cost> ends_;  // When each exchange is done, and what held it up.
+  std::map<int, Arrival> arrivals_;
   Prediction prediction_;
 };
 

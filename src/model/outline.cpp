@@ -67,6 +67,8 @@ std::vector<StepGroup> fold_steps(const Plan& plan, const Program& program) {
   std::map<std::pair<std::string, std::string>, std::size_t> since_fence;
   for (const Step& step : program) {
     if (std::holds_alternative<Await>(step.work)) continue;
+    const auto* exchange = std::get_if<Exchange>(&step.work);
+    if (exchange != nullptr && exchange->sends.empty() && exchange->receives.empty()) continue;
     const std::size_t at = since_fence.try_emplace({step.name, kind_of(step)}, groups.size()).first->second;
     if (at == groups.size()) groups.push_back({step.name, kind_of(step)});
     groups[at].count++;

@@ -12,14 +12,27 @@ namespace {
 constexpr double first_visits_share = 0.6;
 constexpr double second_visits_share = 0.8;
 
+template <class Time>
+std::vector<std::size_t> ordered_by(Time time, const std::vector<Trial>& trials) {
+  std::vector<std::pair<double, std::size_t>> timed;
+  for (std::size_t index = 0; index < trials.size(); index++) {
+    const Trial& trial = trials[index];
+    if (!trial.refused && !trial.visits_s.empty()) timed.emplace_back(std::invoke(time, trial), index);
+  }
+  std::sort(timed.begin(), timed.end());
+  std::vector<std::size_t> order;
+  for (const auto& entry : timed) order.push_back(entry.second);
+  return order;
+}
+
 // Levels that nothing has tried come first, each beside the leader's other levels, so that a good one isn't
 // blamed for its company. Then come the combinations whose levels have done best.
 std::optional<std::size_t> most_promising(const std::vector<Trial>& trials) {
-  const std::vector<std::size_t> ranked = ranking(trials);
+  const std::vector<std::size_t> ranked = ordered_by(&Trial::min_s, trials);
   const Levels leader = ranked.empty() ? Levels{} : trials[ranked.front()].levels;
   std::map<std::pair<int, int>, double> handicaps;  // By factor and level: its best time over the leader's.
   for (const std::size_t index : ranked) {
-    const double handicap = std::log(trials[index].time_s() / trials[ranked.front()].time_s());
+    const double handicap = std::log(trials[index].min_s / trials[ranked.front()].min_s);
     for (int factor = 0; factor < std::ssize(leader); factor++) {
       handicaps.try_emplace({factor, trials[index].levels[factor]}, handicap);
     }
@@ -84,10 +97,11 @@ class Schedule {
     const bool again = !trial.visits_s.empty();
     const double start_s = stopwatch_.elapsed_s();
     if (visits_ > 0 && start_s + (again ? costs_s_[index] : spent_s_ / visits_) > deadline_s) return false;
-    const std::optional<double> time_s = stopwatch_.visit(index, again);
-    trial.refused = !time_s;
-    if (!time_s) return true;
-    trial.visits_s.push_back(*time_s);
+    const std::optional<Visit> times = stopwatch_.visit(index, again);
+    trial.refused = !times;
+    if (!times) return true;
+    trial.min_s = again ? std::min(trial.min_s, times->min_s) : times->min_s;
+    trial.visits_s.push_back(times->median_s);
     costs_s_[index] = stopwatch_.elapsed_s() - start_s;
     spent_s_ += costs_s_[index];
     visits_++;
@@ -101,11 +115,11 @@ class Schedule {
 
   // A disturbed first visit can put the best candidate far down the list.
   void second_visits(double deadline_s) {
-    const std::vector<std::size_t> ranked = ranking(trials_);
+    const std::vector<std::size_t> ranked = ordered_by(&Trial::min_s, trials_);
     if (ranked.size() < 2) return;
-    const double slowest_s = 2 * trials_[ranked.front()].time_s();
+    const double slowest_s = 2 * trials_[ranked.front()].min_s;
     for (const std::size_t index : ranked) {
-      if (trials_[index].time_s() > slowest_s || !visit(index, deadline_s)) return;
+      if (trials_[index].min_s > slowest_s || !visit(index, deadline_s)) return;
     }
   }
 
@@ -151,15 +165,7 @@ void search(std::vector<Trial>& trials, double budget_s, const Stopwatch& stopwa
 }
 
 std::vector<std::size_t> ranking(const std::vector<Trial>& trials) {
-  std::vector<std::pair<double, std::size_t>> timed;
-  for (std::size_t index = 0; index < trials.size(); index++) {
-    const Trial& trial = trials[index];
-    if (!trial.refused && !trial.visits_s.empty()) timed.emplace_back(trial.time_s(), index);
-  }
-  std::sort(timed.begin(), timed.end());
-  std::vector<std::size_t> order;
-  for (const auto& entry : timed) order.push_back(entry.second);
-  return order;
+  return ordered_by(&Trial::time_s, trials);
 }
 
 }  // namespace fftbench

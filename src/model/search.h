@@ -12,10 +12,16 @@ namespace fftbench {
 // A candidate's grid, backend, engine and chunks, each as a place in a list that starts with the likeliest.
 using Levels = std::array<int, 4>;
 
+struct Visit {
+  double median_s = 0;
+  double min_s = 0;
+};
+
 struct Trial {
   Levels levels{};
   std::vector<double> visits_s;  // The workload's median time at each visit.
-  bool refused = false;          // It can't run, and so isn't ranked.
+  double min_s = 0;      // Of all its samples. A busy machine spoils this least, so it guides the search.
+  bool refused = false;  // It can't run, and so isn't ranked.
 
   // The median of the visits. Of two it is the lower, since noise only adds time.
   double time_s() const;
@@ -23,7 +29,7 @@ struct Trial {
 
 struct Stopwatch {
   // Times a candidate once, or gives nothing if it can't run. A finalist deserves more samples.
-  std::function<std::optional<double>(std::size_t candidate, bool finalist)> visit;
+  std::function<std::optional<Visit>(std::size_t candidate, bool finalist)> visit;
   std::function<double()> elapsed_s;
 };
 

@@ -82,9 +82,9 @@ def test_counts_past_32_bits(plan, shape):
 
 def test_plan_agrees_with_a_run(fftbench, plan):
     config = {
-        "shape": [96, 64, 128],
+        "shape": [24, 15, 32],
         "device": "cpu",
-        "threads": 1,
+        "threads": 2,
         "halo": HALO,
         "validate": "none",
         "warmup": 0,
@@ -94,8 +94,8 @@ def test_plan_agrees_with_a_run(fftbench, plan):
     for planned, ran in zip(plan(config, 2).cases, fftbench.run(config, ranks=2).cases, strict=True):
         for key in ("workload", "pdims", "backend", "engine", "chunks"):
             assert planned["config"][key] == ran["config"][key]
-        assert planned["memory"]["planned_bytes"] == pytest.approx(ran["memory"]["planned_bytes"], rel=0.05)
-        assert planned["memory"]["local_field_bytes"] == ran["memory"]["local_field_bytes"]
+        for key in ("planned_bytes", "local_field_bytes"):
+            assert planned["memory"][key] == ran["memory"][key]
 
 
 @pytest.mark.parametrize("pdims", ["64x64", "4096x1"])

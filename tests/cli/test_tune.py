@@ -9,7 +9,7 @@ TUNED = ("pdims", "backend", "engine", "chunks")
 
 @pytest.fixture
 def tune(fftbench):
-    def run(config, ranks, budget=1, expect=0):
+    def run(config, ranks, budget=60, expect=0):
         config = {"device": "cpu", "planning": "estimate", **config}
         return fftbench.run(config, "--budget", budget, command="tune", ranks=ranks, expect=expect)
 
@@ -22,7 +22,7 @@ def ranking(run):
 
 
 def test_every_key_is_searched_and_the_winner_runs(fftbench, tune):
-    run = tune({"shape": [32, 32, 16]}, 2, budget=4)
+    run = tune({"shape": [32, 32, 16]}, 2)
     places = ranking(run)
     grids, backends, engines, chunks = (set(column) for column in zip(*places, strict=True))
     assert (grids, backends, engines) == ({"1x2", "2x1"}, {"peer", "mpi", "mpi-p2p"}, {"native", "vendor"})

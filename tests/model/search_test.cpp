@@ -31,10 +31,11 @@ struct Landscape {
 
   // One visit in six is disturbed.
   void run(double budget, std::size_t refuse_below = 0) {
-    const auto visit = [&](std::size_t index, bool /*finalist*/) -> std::optional<double> {
+    const auto visit = [&](std::size_t index, bool /*finalist*/) -> std::optional<Visit> {
       visited.push_back(index);
       if (index < refuse_below) return std::nullopt;
-      return true_s[index] * uniform(1, 1.06) * (random() % 6 == 0 ? uniform(1, 1.6) : 1);
+      const double time_s = true_s[index] * uniform(1, 1.06) * (random() % 6 == 0 ? uniform(1, 1.6) : 1);
+      return Visit{time_s, time_s};
     };
     search(trials, budget, {visit, [&] { return static_cast<double>(visited.size()); }});
   }
@@ -72,9 +73,20 @@ TEST(Search, GoesPastTheBudgetUntilSomethingRuns) {
   EXPECT_GE(ranking(landscape.trials).front(), 90U);
 }
 
+TEST(Search, AFastSampleEarnsADisturbedCandidateAnotherVisit) {
+  std::vector<Trial> trials{{{0, 0, 0, 0}}, {{1, 0, 0, 0}}, {{2, 0, 0, 0}}};
+  const auto visit = [](std::size_t index, bool finalist) {
+    return index < 2 ? Visit{1, 1} : Visit{finalist ? 0.5 : 9, 0.5};
+  };
+  search(trials, 1, {visit, [] { return 0.0; }});
+  EXPECT_EQ(ranking(trials).front(), 2U);
+}
+
 TEST(Search, OneLuckyVisitDoesNotWin) {
   std::vector<Trial> trials{{{0, 0, 0, 0}}, {{1, 0, 0, 0}}};
-  const auto visit = [](std::size_t index, bool finalist) { return index == 0 ? 1.0 : finalist ? 1.2 : 0.9; };
+  const auto visit = [](std::size_t index, bool finalist) {
+    return Visit{index == 0 ? 1.0 : finalist ? 1.2 : 0.9, 0.9};
+  };
   search(trials, 1, {visit, [] { return 0.0; }});
   EXPECT_EQ(ranking(trials).front(), 0U);
 }
