@@ -35,10 +35,12 @@ def directive(option: str) -> str:
 
 def preamble(launch: Launch, name: str, options: list[str]) -> list[str]:
     site = launch.site
+    logs = str(launch.folder.path / "logs")
+    # In SLURM's file patterns a percent sign can be escaped, but a backslash can't.
+    own_log = "\\" in logs
     named = {
         "job-name": f"{launch.study.name}-{name}",
-        "chdir": str(launch.folder.path),
-        "output": f"logs/{name}-%j.log",
+        "output": "/dev/null" if own_log else f"{logs.replace('%', '%%')}/{name}-%j.log",
         "account": site.account,
         "partition": site.partition,
         "qos": site.qos,
@@ -46,6 +48,8 @@ def preamble(launch: Launch, name: str, options: list[str]) -> list[str]:
     options = [f"--{key}={value}" for key, value in named.items() if value] + options
     lines = ["#!/bin/bash", *map(directive, options), ""]
     lines.append(f"study={shlex.quote(str(launch.folder.path))}")
+    if own_log:
+        lines.append(f'exec > "$study/logs/{name}-$SLURM_JOB_ID.log" 2>&1')
     lines.append(f"cd {shlex.quote(launch.folder.working_directory)} || exit 3")
     if site.modules:
         lines.append("type module > /dev/null 2>&1 || source /etc/profile")

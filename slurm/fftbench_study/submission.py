@@ -66,13 +66,9 @@ def show(launch: Launch, jobs: list[Job]) -> None:
     for name, text in scripts(launch, jobs).items():
         print(f"--- jobs/{name}.sh\n{text}")
     for job in jobs:
-        ranks = job.nodes * launch.ranks_per_node
-        print(
-            f"{job.name}: {counted(ranks, 'rank')}, {launch.study.time}: {', '.join(step.title for step in job.steps)}"
-        )
-    print(
-        f"Dry run: {counted(len(jobs), 'job')} and a report in {launch.folder.path}. Nothing was written or submitted."
-    )
+        ranks = counted(job.nodes * launch.ranks_per_node, "rank")
+        print(f"{job.name}: {ranks}, {launch.study.time}: {', '.join(step.title for step in job.steps)}")
+    print(f"Dry run: nothing was written to {launch.folder.path}, and no job was submitted.")
 
 
 def submit(launch: Launch, jobs: list[Job], queue: dict[str, str]) -> None:

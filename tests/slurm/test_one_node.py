@@ -33,6 +33,9 @@ def test_the_job_script_picks_pmix_and_passes_on_a_failure(one_node, tmp_path):
 
 
 def test_a_refused_or_cancelled_study_can_be_resubmitted(one_node, tmp_path):
+    tmp_path /= """it's "100%j" #1"""
+    tmp_path.mkdir()
+
     def submit(*arguments):
         return one_node.run(SUBMIT, *arguments, cwd=tmp_path, env={"FFTBENCH": FFTBENCH, **module})
 

@@ -90,6 +90,7 @@ def test_a_study_from_submission_to_report(two_nodes, tmp_path):
     assert status.returncode == 1
     assert status.stdout.count(" failed: ") == 1 and "32x16x16 peer failed" in status.stdout
     assert status.stdout.count("nccl skipped") == 4
+    assert "exit code 9" in (folder / f"logs/n2-r2-{first_ids['n2-r2'][0]}.log").read_text()
     assert (folder / "report/report.html").exists()
 
     kept = {path: path.read_bytes() for path in (folder / "results").iterdir()}
