@@ -20,19 +20,20 @@ ExitCode run_on_job(const Options& options) {
   job.require(options.require);
   if (options.command == "transform") return transform_command(options, job);
   if (options.command == "info") return info_command(options, job);
-  if (options.command == "run") return run_command(options, job);
   if (options.command == "tune") return tune_command(options, job);
   if (options.command == "verify") return verify_command(options, job);
-  throw InputError("this build has no command " + options.command);
+  return run_command(options, job);
 }
 
 }  // namespace
 
 ExitCode dispatch(const Options& options) {
   try {
-    if (options.command == "plan") return plan_command(options);
-    if (options.command == "compare") return compare_command(options);
-    return run_with_mpi([&] { return run_on_job(options); });
+    const bool needs_mpi = options.command != "plan" && options.command != "compare";
+    if (needs_mpi) return run_with_mpi([&] { return run_on_job(options); });
+    const ExitCode code = options.command == "plan" ? plan_command(options) : compare_command(options);
+    if (code == ExitCode::passed) flush_standard_output();
+    return code;
   } catch (const std::exception& exception) {
     const Error error = as_error(exception);
     print_error(error.what());

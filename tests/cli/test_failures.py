@@ -17,7 +17,7 @@ PATIENT_LAUNCHER = {"OMPI_MCA_odls_base_sigkill_timeout": "1"}
 
 
 def errors(run):
-    return [line for line in run.stderr.splitlines() if line.startswith("error: ")]
+    return [line for line in run.stderr.splitlines() if line.startswith("fftbench: error: ")]
 
 
 def start_burn_in(fftbench, ranks, timeout_s=600):
@@ -117,3 +117,14 @@ def test_long_messages_go_in_pieces(fftbench):
 def test_a_wrong_message_limit_is_refused(fftbench):
     (message,) = errors(fftbench("info", ranks=2, env={"FFTBENCH_MAX_MESSAGE_BYTES": "1k"}, expect=2))
     assert "FFTBENCH_MAX_MESSAGE_BYTES" in message
+
+
+def test_every_rank_gives_the_exit_code_to_a_wrapper(fftbench):
+    wrapper = ["sh", "-c", '"$@"; echo "code $?"', "sh"]
+    assert fftbench("--config", "absent.json", ranks=3, prefix=wrapper).stdout.count("code 2") == 3
+
+
+@pytest.mark.parametrize("words", [["info"], ["plan", "--set", "shape=4x4x4"]])
+def test_lost_standard_output_is_an_error(fftbench, words):
+    (message,) = errors(fftbench(*words, prefix=["sh", "-c", 'exec "$@" > /dev/full', "sh"], expect=3))
+    assert "standard output" in message
