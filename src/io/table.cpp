@@ -64,6 +64,8 @@ bool took_turns(const CaseResult& result) {
   return !result.timing.empty() && (result.shared_core || result.shared_device);
 }
 
+bool in_cache(const CaseResult& result) { return result.limit && result.limit->fits_in_cache; }
+
 text::Row case_row(const CaseResult& result, const std::vector<std::string>& keys) {
   const Config& config = result.config;
   text::Row row{case_label(result.requested, keys),
@@ -74,7 +76,7 @@ text::Row case_row(const CaseResult& result, const std::vector<std::string>& key
                 choice_cell(config.backend) + (result.staged ? " staged" : ""),
                 engine_cell(config)};
   add_figures(row, result.timing, result.flops, result.validation);
-  row.push_back(name_of(result.status) + (took_turns(result) ? " *" : ""));
+  row.push_back(name_of(result.status) + (took_turns(result) ? " *" : "") + (in_cache(result) ? " ^" : ""));
   return row;
 }
 
@@ -114,6 +116,9 @@ std::string footnotes(const std::vector<CaseResult>& results) {
   }
   if (std::any_of(results.begin(), results.end(), took_turns)) {
     notes += "* Ranks shared a core or a GPU, so these times say nothing about a cluster.\n";
+  }
+  if (std::any_of(results.begin(), results.end(), in_cache)) {
+    notes += "^ The field fits in cache, so a larger one may be slower per point.\n";
   }
   return notes;
 }

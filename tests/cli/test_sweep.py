@@ -26,7 +26,7 @@ def test_cases_that_cannot_run_here_are_skipped_with_reasons(fftbench):
             assert ("pdims" if case["requested"]["pdims"] == [2, 2] else "memory") in case["reason"]
             assert case["reason"] in run.stdout and case["timing"] == {}
     assert len(re.findall(r"case \d/4", run.stderr)) == 4
-    assert re.search(r"case 4/4, about \d+ \w+ left: quick pdims=\[2,2\]", run.stderr)
+    assert re.search(r"case 4/4, about [\d.]+ \w+ left: quick pdims=\[2,2\]", run.stderr)
 
 
 @pytest.mark.parametrize(
