@@ -118,7 +118,7 @@ ExitCode info_command(const Options& options, Job& job) {
     if (options.output) check_writable(*options.output);
     if (options.output != "-") fmt::print("{}", report(all, job));
     std::fflush(stdout);
-    for (const std::string& warning : warnings) fmt::print(stderr, "fftbench: warning: {}\n", warning);
+    for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
     if (options.output) write_atomically(*options.output, report_json(all, warnings, shared_gpu, job));
   });
   return ExitCode::passed;

@@ -33,8 +33,9 @@ struct MemoryNeed {
 };
 
 struct MemoryShortage {
-  std::string resource;  // Such as "memory of node n01", "/dev/shm of node n01" or "GPU UUID of node n01".
-  int ranks = 0;         // That draw on it.
+  std::string
+      resource;   // Such as "memory of node n01", "/dev/shm of node n01" or "device GPU-UUID of node n01".
+  int ranks = 0;  // That draw on it.
   Index needed_bytes = 0;
   Index available_bytes = 0;
 };

@@ -50,7 +50,7 @@ std::string own_claims(const MemoryNeed& need, const RankInfo& self, int rank, b
   if (const auto bytes = shared_memory_free_bytes(); bytes && !alone_on_node) {
     claim(shared_memory_folder(), shared_memory_demand(need.shared_bytes), *bytes);
   }
-  if (need.gpu_bytes > 0) claim("GPU " + self.gpu.uuid, need.gpu_bytes, gpu_free_bytes());
+  if (need.gpu_bytes > 0) claim("device " + self.gpu.uuid, need.gpu_bytes, gpu_free_bytes());
   return claims;
 }
 

@@ -42,7 +42,7 @@ std::vector<std::pair<std::string, std::string>> library_versions() {
 std::string version_text() {
   std::string text = fmt::format("fftbench {} (commit {}, {}, {})\n", build_info.version, build_info.commit,
                                  build_info.compiler, build_info.build_type);
-  for (const auto& [name, version] : library_versions()) text += fmt::format("  {:<8}{}\n", name, version);
+  for (const auto& [name, version] : library_versions()) text += fmt::format("  {:<12} {}\n", name, version);
   if (gpu_library_versions().empty()) text += "  built without CUDA\n";
   return text;
 }

@@ -32,7 +32,7 @@ void flush_standard_output() {
 }
 
 void print_error(const std::string& message) {
-  std::fputs(fmt::format("fftbench: error: {}\n", message).c_str(), stderr);
+  std::fputs(fmt::format("error: {}\n", message).c_str(), stderr);
 }
 
 }  // namespace fftbench

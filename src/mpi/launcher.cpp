@@ -44,7 +44,7 @@ void prepare_for_mpi() {
   if (environment_text("SLURM_STEP_ID")) {
     if (launcher_rank() != 0) return;
     std::fputs(
-        "fftbench: warning: srun started this step without PMIx, so MPI_Init is likely to abort. Use "
+        "warning: srun started this step without PMIx, so MPI_Init is likely to abort. Use "
         "\"srun --mpi=pmix\", or export SLURM_MPI_TYPE=pmix, or start fftbench with mpirun\n",
         stderr);
   } else if (!number_in({"PMI_RANK", "ALPS_APP_PE", "FLUX_TASK_RANK"})) {

@@ -24,7 +24,7 @@ constexpr double finalize_limit_s = 60;
 // The others wait in MPI_Init for ever if a rank dies before it, unless the launcher ends them.
 void give_up_starting(int /*signal*/) {
   constexpr std::string_view message =
-      "fftbench: error: timed out in MPI_Init: a rank never started. Look for its message, and give srun "
+      "error: timed out in MPI_Init: a rank never started. Look for its message, and give srun "
       "--kill-on-bad-exit\n";
   [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
   _exit(static_cast<int>(ExitCode::machine));

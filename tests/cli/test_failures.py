@@ -17,7 +17,7 @@ PATIENT_LAUNCHER = {"OMPI_MCA_odls_base_sigkill_timeout": "1"}
 
 
 def errors(run):
-    return [line for line in run.stderr.splitlines() if line.startswith("fftbench: error: ")]
+    return [line for line in run.stderr.splitlines() if line.startswith("error: ")]
 
 
 def start_burn_in(fftbench, ranks, timeout_s=600):
