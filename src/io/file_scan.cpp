@@ -81,10 +81,6 @@ void refuse_not_finite(const StoredArray& array, const Tally& tally) {
 
 void judge_range(const StoredArray& array, const Magnitudes& magnitudes, CaseData& data) {
   using Float = std::numeric_limits<float>;
-  if (magnitudes.largest == 0) {
-    data.warnings.push_back(
-        fmt::format("{} is all zeros, on which a wrong transform looks right", array.name()));
-  }
   if (magnitudes.largest == 0 || data.problem.precision != Scalar::float32) return;
   const bool narrowed = array.element().scalar == Scalar::float64;
   if (narrowed && (magnitudes.largest > Float::max() || magnitudes.largest < Float::min())) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
+#include <numeric>
 
 #include "io/shape_text.h"
 #include "io/spelling.h"
@@ -73,16 +75,33 @@ Handle open_dataset(hid_t file, const std::string& path) {
   return Handle(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
 }
 
-// Octave stores each variable as a group of `type` and `value`.
-bool is_octave_variable(hid_t file, const std::string& group) {
-  return !number_attribute(*Handle(H5Oopen(file, group.c_str(), H5P_DEFAULT)), "OCTAVE_NEW_FORMAT").empty();
+// Octave stores each variable as a group of `type` and `value`. Gives the type, such as "matrix".
+std::optional<std::string> octave_type(hid_t file, const std::string& group) {
+  const Handle dataset = open_dataset(file, group + "/type");
+  if (!dataset || !open_dataset(file, group + "/value")) return std::nullopt;
+  const Handle type(H5Dget_type(*dataset));
+  if (H5Tget_class(*type) != H5T_STRING || H5Sget_simple_extent_npoints(*Handle(H5Dget_space(*dataset))) != 1)
+    return std::nullopt;
+  std::string name(H5Tget_size(*type) + 1, '\0');
+  if (H5Tis_variable_str(*type) <= 0) H5Dread(*dataset, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, name.data());
+  return name.substr(0, name.find('\0'));
+}
+
+double point_count(const DatasetInfo& info) {
+  return std::accumulate(info.extents.begin(), info.extents.end(), 1.0, std::multiplies<>());
 }
 
 // Coordinates, text and the like, which tools store beside the arrays that their users think of.
-bool is_auxiliary(const std::string& path, hid_t dataset, const DatasetInfo& info) {
-  if (path.starts_with("/#") || text_attribute(dataset, "CLASS") == "DIMENSION_SCALE") return true;
-  if (text_attribute(dataset, "MATLAB_class") == "char") return true;
-  return std::all_of(info.extents.begin(), info.extents.end(), [](Index n) { return n == 1; });
+bool is_auxiliary(hid_t file, const std::string& path, hid_t dataset, const DatasetInfo& info) {
+  return point_count(info) == 1 || path.starts_with("/#") ||
+         text_attribute(dataset, "CLASS") == "DIMENSION_SCALE" ||
+         text_attribute(dataset, "MATLAB_class") == "char" ||
+         octave_type(file, path.substr(0, path.rfind('/'))).value_or("").ends_with("string");
+}
+
+// Why an object that the file lists has just failed to open.
+std::string unreadable() {
+  return fmt::format("it is damaged, from a newer HDF5, or a link to something missing ({})", last_error());
 }
 
 struct Candidate {
@@ -107,15 +126,20 @@ Contents contents_of(hid_t file) {
   Contents contents;
   std::vector<Candidate> auxiliary;
   for (const std::string& path : paths) {
-    const Handle dataset = open_dataset(file, path);
-    if (!dataset) continue;
+    const Handle dataset(H5Oopen(file, path.c_str(), H5P_DEFAULT));
+    if (!dataset) contents.unsuitable.push_back({path, {unreadable()}});
+    if (!dataset || H5Iget_type(*dataset) != H5I_DATASET) continue;
     const DatasetInfo info = inspect(*dataset);
-    auto& kind = !info.unsuitable_reason.empty()      ? contents.unsuitable
-                 : is_auxiliary(path, *dataset, info) ? auxiliary
-                                                      : contents.suitable;
+    auto& kind = !info.unsuitable_reason.empty()            ? contents.unsuitable
+                 : is_auxiliary(file, path, *dataset, info) ? auxiliary
+                                                            : contents.suitable;
     kind.push_back({path, info});
   }
   if (contents.suitable.empty()) contents.suitable = auxiliary;
+  // The field is likely to be among the largest.
+  std::stable_sort(
+      contents.suitable.begin(), contents.suitable.end(),
+      [](const Candidate& a, const Candidate& b) { return point_count(a.info) > point_count(b.info); });
   return contents;
 }
 
@@ -134,9 +158,9 @@ std::string listing(const std::vector<Candidate>& candidates) {
 
 std::string choices(const Contents& contents, const std::string& file_path) {
   if (contents.suitable.empty()) {
-    return "The file has no suitable dataset. Store the field as an array of numbers with one to three "
+    return "There is no suitable dataset. Store the field as an array of numbers with one to three "
            "dimensions" +
-           (contents.unsuitable.empty() ? "" : ". It has:" + listing(contents.unsuitable));
+           (contents.unsuitable.empty() ? "" : ". The file holds:" + listing(contents.unsuitable));
   }
   return fmt::format("Name one of these, as in {}:{} or with \"dataset\" in a config:{}", file_path,
                      contents.suitable[0].path, listing(contents.suitable));
@@ -149,8 +173,11 @@ DatasetInfo inspect(hid_t dataset) {
   const std::optional<NumberType> number = number_type(*type);
   if (!number) return {not_numbers(*type)};
   const Handle space(H5Dget_space(dataset));
-  if (H5Sget_simple_extent_npoints(*space) == 0 || !number_attribute(dataset, "MATLAB_empty").empty())
+  // MATLAB and Octave store an empty array's extents in place of its values.
+  if (H5Sget_simple_extent_npoints(*space) == 0 || H5Aexists(dataset, "MATLAB_empty") > 0 ||
+      H5Aexists(dataset, "OCTAVE_EMPTY_MATRIX") > 0) {
     return {"it is empty"};
+  }
   const int rank = H5Sget_simple_extent_ndims(*space);
   if (rank < 1 || rank > dims) {
     return {
@@ -166,13 +193,15 @@ std::string find_dataset(hid_t file, const std::string& file_path, const std::st
   if (path == "/") {
     const Contents contents = contents_of(file);
     if (contents.suitable.size() == 1) return contents.suitable[0].path;
-    throw InputError(fmt::format("{}: {}{}", file_path,
-                                 contents.suitable.empty() ? "" : "it has several datasets. ",
+    throw InputError(fmt::format("can't pick a dataset from {}. {}{}", file_path,
+                                 contents.suitable.empty() ? "" : "It has several. ",
                                  choices(contents, file_path)));
   }
-  if (is_octave_variable(file, path)) path += "/value";
+  if (octave_type(file, path)) path += "/value";
+  const bool listed = H5Lexists(file, path.c_str(), H5P_DEFAULT) > 0;
   const Handle object(H5Oopen(file, path.c_str(), H5P_DEFAULT));
-  const std::string reason = !object ? "there is no such dataset, or it links to a missing one"
+  const std::string reason = !listed                               ? "there is no such dataset"
+                             : !object                             ? unreadable()
                              : H5Iget_type(*object) != H5I_DATASET ? "it is a group, not a dataset"
                                                                    : inspect(*object).unsuitable_reason;
   if (reason.empty()) return path;

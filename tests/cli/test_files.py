@@ -98,6 +98,8 @@ def test_the_one_suitable_dataset_is_found_among_a_tools_own(fftbench, tmp_path)
         file["x/type"] = np.bytes_("matrix")
         file["x/value"] = values
         file["x"].attrs["OCTAVE_NEW_FORMAT"] = np.uint8(1)
+        file["label/type"] = np.bytes_("sq_string")
+        file["label/value"] = np.array([[104], [105]], "i1")
     inputs = ["netcdf.nc", "matlab.mat", "octave.h5", "octave.h5:/x"]
     cases = fftbench.run({**QUICK, "sweep": {"input": inputs}}, "--strict").cases
     assert [case["config"]["input"]["dataset"] for case in cases] == [
@@ -178,7 +180,7 @@ def test_values_that_deserve_a_word_get_it(fftbench, tmp_path):
         damaged.id.write_direct_chunk((3, 0, 0), b"not gzip")
         names = list(file)
     config = {**QUICK, "pdims": [2, 1], "sweep": {"input": [f"a.h5:/{name}" for name in names]}}
-    run = fftbench.run(config, ranks=2, expect=1)
+    run = fftbench.run(config, ranks=2, expect=2)
     cases = dict(zip(names, run.cases, strict=True))
     warnings = {name: " ".join(case.get("warnings", [])) for name, case in cases.items()}
     assert f"{(values == 5).sum()} fill values of 1e+20" in warnings["filled"]
@@ -191,6 +193,7 @@ def test_values_that_deserve_a_word_get_it(fftbench, tmp_path):
         assert cases[name]["status"] == "failed"
         assert f"{word}, the first at index [3, 5, 6]" in cases[name]["reason"]
         assert run.stderr.count(word) == 1
+    assert cases["huge"]["status"] == cases["damaged"]["status"] == "error"
     assert "float64" in cases["huge"]["reason"]
     assert "is damaged" in cases["damaged"]["reason"]
 
