@@ -108,7 +108,7 @@ void schedule_planes(NativeLaunch& launch, Index bytes_per_group, const GpuTrait
 
   // The spare blocks keep every multiprocessor busy to the end, however many have used up their turns.
   const int tickets = checked_count(Index{schedule.groups + schedule.lag} * per_round);
-  schedule.turns = turns_per_block;
+  schedule.turns = tickets > 4 * resident ? turns_per_block : 1;
   schedule.blocks = static_cast<int>(std::min<Index>(ceil_div(tickets, schedule.turns) + resident, tickets));
   schedule.mailbox = launch.shared_bytes / static_cast<int>(sizeof(int));
   launch.shared_bytes += mailbox_bytes;

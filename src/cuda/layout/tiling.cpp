@@ -17,10 +17,10 @@ using Radices = std::array<int, stage_count>;
 // Costs are in instructions per complex value; a memory effect counts as the instructions that take as long.
 constexpr double impossible = std::numeric_limits<double>::infinity();
 constexpr double cost_of_a_stage = 10;
+constexpr double cost_of_an_item = 24;
 constexpr double cost_of_a_thread = 60;
 constexpr double cost_of_idle_memory = 24;
-constexpr double cost_of_few_warps = 10;
-constexpr double cost_of_idle_multiprocessors = 30;
+constexpr double cost_of_few_warps = 14;
 
 // More threads would leave each fewer than the 128 registers that a butterfly of radix 32 needs.
 constexpr int threads_per_multiprocessor = 512;
@@ -102,45 +102,57 @@ double stages_cost(const Tiling& tile) {
     if (tile.radix[stage] == 1 && stage != 0 && stage != last_stage) continue;
     const double turns = static_cast<double>(rounds_of(tile, stage)) * tile.threads;
     const double stretch = turns * values_per_item(tile, stage) / (tile.lanes * tile.length);
-    cost += (cost_of_a_stage + 3 * std::log2(tile.radix[stage])) * (1 + stretch) / 2;
+    const double overhead = cost_of_a_stage + cost_of_an_item / values_per_item(tile, stage);
+    cost += (overhead + 3 * std::log2(tile.radix[stage])) * (1 + stretch) / 2;
   }
   return tile.action <= inverse_action ? cost : 2 * cost;
 }
 
+// What it costs that memory isn't kept busy.
+double stall_cost(const Tiling& tile, const TileRequest& request, const Block& block,
+                  const GpuTraits& traits) {
+  const int blocks = block.per_multiprocessor;
+  const double batches = std::ceil(1.0 * rounds_of(tile, load_stage(tile)) / tile.load_rounds);
+  const double line_bytes = 1.0 * tile.length * request.value_bytes;
+  const double in_flight = line_bytes * tile.lanes * blocks / batches;
+  const double share =
+      line_bytes * static_cast<double>(request.lines_per_group * request.groups) / traits.multiprocessors;
+  double cost =
+      cost_of_idle_memory * std::max(1 - in_flight / std::min(share, bytes_in_flight_to_saturate), 0.0);
+  cost += cost_of_few_warps * (1 - 1.0 * block.threads * blocks / threads_per_multiprocessor);
+  // With one block, memory rests while it computes. A plain pass computes little.
+  if (blocks == 1) cost += block.fused || tile.action > inverse_action ? 14 : 2;
+  // The factor should be on its way while the butterfly runs.
+  const bool factor_fits = 2 * values_per_item(tile, last_stage) <= value_budget(block, request.value_bytes);
+  return cost + (tile.action == convolve_action && !factor_fits ? 8 : 0);
+}
+
+// Small arrays want small tiles, so that every multiprocessor has work and few lanes have none.
+double underuse(const Tiling& tile, const TileRequest& request, const GpuTraits& traits) {
+  const auto tiles = static_cast<double>(ceil_div(request.lines_per_group, tile.lanes));
+  const double filled = tiles * static_cast<double>(request.groups) / traits.multiprocessors / 2;
+  const double waste = tiles * tile.lanes / static_cast<double>(request.lines_per_group);
+  return (1 + waste) / 2 * (filled < 1 ? 1 / std::sqrt(filled) : 1);
+}
+
 Candidate assess(Tiling tile, const TileRequest& request, const Block& block, const GpuTraits& traits) {
   const int values = tile.lanes * tile.length;
+  const int padding = tile.across != 0 || tile.lanes == 1 ? 0 : tile.lanes * tile.radix[0];
+  if ((values + padding) * request.value_bytes > block.shared_bytes) return {};
   const int budget = value_budget(block, request.value_bytes);
-  const int padding = tile.across != 0 ? 0 : tile.lanes * tile.radix[0];
-  const bool is_one_line = tile.lanes == 1;
-  if ((values + (is_one_line ? 0 : padding)) * request.value_bytes > block.shared_bytes) return {};
   for (int stage = 0; stage < stage_count; stage++) {
     if (values_per_item(tile, stage) > budget) return {};
   }
-  const int loading = load_stage(tile);
-  const int rounds = rounds_of(tile, loading);
-  const int at_once = std::min(budget / values_per_item(tile, loading), max_load_rounds);
-  const auto batches = static_cast<int>(ceil_div(rounds, at_once));
-  tile.load_rounds = static_cast<int>(ceil_div(rounds, batches));
+  const int rounds = rounds_of(tile, load_stage(tile));
+  const int at_once = std::min(budget / values_per_item(tile, load_stage(tile)), max_load_rounds);
+  tile.load_rounds = static_cast<int>(ceil_div(rounds, ceil_div(rounds, at_once)));
 
-  double cost = stages_cost(tile) + access_cost(tile, request.value_bytes);
-  cost += cost_of_a_thread * tile.threads / values + 0.2 * std::abs(std::log2(tile.threads / 256.0));
-  const double in_flight =
-      static_cast<double>(values) * request.value_bytes * block.per_multiprocessor / batches;
-  cost += cost_of_idle_memory * std::max(1 - in_flight / bytes_in_flight_to_saturate, 0.0);
-  cost +=
-      cost_of_few_warps * (1 - 1.0 * block.threads * block.per_multiprocessor / threads_per_multiprocessor);
-  cost += 0.1 * tile.load_rounds;
-  // With one block, memory rests while it computes. A plain pass computes little.
-  if (block.per_multiprocessor == 1) cost += block.fused || tile.action > inverse_action ? 14 : 2;
-  // The factor should be on its way while the butterfly runs.
-  if (tile.action == convolve_action && 2 * values_per_item(tile, last_stage) > budget) cost += 8;
-
-  const Index tiles = ceil_div(request.lines_per_group, tile.lanes);
-  const double filled =
-      static_cast<double>(tiles * request.groups) / (traits.multiprocessors * block.per_multiprocessor);
-  cost += cost_of_idle_multiprocessors * std::max(1 - filled, 0.0);
-  const double waste = static_cast<double>(tiles * tile.lanes) / static_cast<double>(request.lines_per_group);
-  return {tile, cost * (1 + waste) / 2};
+  const double tie_break = 0.1 * tile.load_rounds + 0.2 * std::abs(std::log2(tile.threads / 256.0));
+  // A float64 value takes twice as long to move, and not twice as long to compute.
+  const double computing = stages_cost(tile) * (request.value_bytes == 16 ? 0.65 : 1);
+  const double cost = computing + access_cost(tile, request.value_bytes) +
+                      stall_cost(tile, request, block, traits) + cost_of_a_thread * tile.threads / values;
+  return {tile, (cost + tie_break) * underuse(tile, request, traits)};
 }
 
 // Columns come in powers of two. Rows come in numbers that keep every thread busy in an outer stage.
