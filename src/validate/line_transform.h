@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstring>
 #include <future>
 
 #include "validate/fftw_line.h"
@@ -10,6 +11,16 @@
 namespace fftbench::validation {
 
 constexpr Index tile_elements = Index{1} << 13;
+
+// Copying a long double's bytes is several times faster than loading and storing it.
+template <class To, class From>
+void assign(To& to, const From& from) {
+  if constexpr (std::is_same_v<To, From>) {
+    std::memcpy(&to, &from, sizeof(To));
+  } else {
+    to = To(from);
+  }
+}
 
 // Calls copy(element of the block, element of the tile) for a box of lines, which the tile holds `pitch`
 // apart.
@@ -80,14 +91,14 @@ class LineTransform {
   void run_tile(const Block<Value>& from, const Block<Out>& to, const Box& tile, Wide scale, In* before,
                 Out* after) const {
     const Index inputs = is_complex<Out> ? length_ : length_ / 2 + 1;
-    copy_lines(from, tile, dim_, before, pitch(), [](const Value& value, In& slot) { slot = In(value); });
+    copy_lines(from, tile, dim_, before, pitch(), [](const Value& value, In& slot) { assign(slot, value); });
     for (Index line = 0; line < tile.count(); line++) {
       In* input = before + line * pitch();
       std::fill(input + from.box.hi[dim_], input + inputs, In{});
       line_.execute(input, after + line * pitch());
     }
     if (scale == 1) {
-      copy_lines(to, tile, dim_, after, pitch(), [](Out& value, const Out& slot) { value = slot; });
+      copy_lines(to, tile, dim_, after, pitch(), [](Out& value, const Out& slot) { assign(value, slot); });
     } else {
       copy_lines(to, tile, dim_, after, pitch(), [=](Out& value, const Out& slot) { value = slot * scale; });
     }

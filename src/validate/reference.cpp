@@ -1,12 +1,16 @@
 #include "validate/reference.h"
 
 #include <functional>
+#include <tuple>
 
 #include "validate/line_transform.h"
 #include "validate/reading.h"
 
 namespace fftbench::validation {
 namespace {
+
+constexpr Index smallest_part = Index{1} << 14;  // Points per rank.
+constexpr Index most_parts = 16;
 
 bool is_smooth(Index length) {
   for (const Index factor : {2, 3, 5, 7}) {
@@ -130,20 +134,38 @@ Reference<Real>::Reference(const ValidationSetup& setup, const Communicator& wor
       final_boxes_(std::move(final_boxes)),
       lengths_(transform_lengths(setup.problem)) {}
 
+// All axes but one are transformed a part of the field at a time, so that the spectrum is held only once.
 template <class Real>
 auto Reference<Real>::spectrum() const -> Array {
   const int first = problem_.axes.back();
-  const Index bins = output_shape(problem_)[first];
-  return to_output(first_pass(setup_.input, problem_.shape, first, 0, bins, norm_factor(problem_)),
-                   other_axes(problem_, first), Sign::forward);
+  const Box bins = whole(output_shape(problem_));
+  std::vector<int> axes = other_axes(problem_, first);
+  const auto transformed = [&](const Box& part) {
+    return to_output(first_pass(setup_.input, part, first, 0, bins.extent(first), norm_factor(problem_)),
+                     axes, Sign::forward);
+  };
+  const Index parts = std::min(product(problem_.shape) / world_.size() / smallest_part, most_parts);
+  if (axes.empty() || parts < 2) return transformed(whole(problem_.shape));
+
+  const auto wanted_whole = [&](int dim) { return lines_are_whole(final_boxes_, bins, dim); };
+  const int last = *std::max_element(axes.begin(), axes.end(), [&](int a, int b) {
+    return std::tuple(bins.extent(a) > 1, wanted_whole(a), -a) <
+           std::tuple(bins.extent(b) > 1, wanted_whole(b), -b);
+  });
+  std::erase(axes, last);
+  Array spectrum = make_array<Complex>(line_boxes(bins, last, {}), world_);
+  for (Index part = 0; part < std::min(parts, bins.extent(last)); part++) {
+    deliver<Merge::replace>(transformed(split(whole(problem_.shape), last, parts, part)), spectrum, world_);
+  }
+  return to_output(std::move(spectrum), {last}, Sign::forward);
 }
 
 template <class Real>
 auto Reference<Real>::filtered_spectrum(Index lo, Index hi, FilterTally& tally) const -> Array {
   const int lead = lead_dim(problem_);
   const auto forward = [&](const Source& source, const Coord& shape) {
-    return passes(first_pass(source, shape, lead, lo, hi, 1), other_axes(problem_, lead), Sign::forward,
-                  lengths_);
+    return passes(first_pass(source, whole(shape), lead, lo, hi, 1), other_axes(problem_, lead),
+                  Sign::forward, lengths_);
   };
   Wide scale = 1;
   for (const int dim : problem_.axes) scale /= static_cast<Wide>(lengths_[dim]);
@@ -187,9 +209,9 @@ auto Reference<Real>::to_real_output(Array array) const -> SharedArray<Wide> {
 
 // Every rank can read any part of a source, so the first slabs need no messages.
 template <class Real>
-auto Reference<Real>::first_pass(const Source& source, const Coord& shape, int dim, Index lo, Index hi,
+auto Reference<Real>::first_pass(const Source& source, const Box& part, int dim, Index lo, Index hi,
                                  Wide scale) const -> Array {
-  const Boxes slabs = shares_of(whole(shape), splittable_dims(dim, other_axes(problem_, dim)), world_.size());
+  const Boxes slabs = shares_of(part, splittable_dims(dim, other_axes(problem_, dim)), world_.size());
   const Box& own = slabs[world_.rank()];
   Array array = make_array<Complex>(with_ranges(slabs, dim, lo, hi), world_);
   const auto run = [&]<class Value, class In>(const LineTransform<In, Complex>& transform, Value) {
@@ -233,10 +255,15 @@ template <class Real>
 auto Reference<Real>::with_whole_lines(Array array, int dim, const std::vector<int>& later) const -> Array {
   const Box domain = domain_of(array.boxes);
   if (lines_are_whole(array.boxes, domain, dim)) return array;
-  const bool final =
-      later.empty() && domain_of(final_boxes_) == domain && lines_are_whole(final_boxes_, domain, dim);
-  return copy_to(array, final ? final_boxes_ : shares_of(domain, splittable_dims(dim, later), world_.size()),
-                 world_);
+  return copy_to(array, line_boxes(domain, dim, later), world_);
+}
+
+template <class Real>
+Boxes Reference<Real>::line_boxes(const Box& domain, int dim, const std::vector<int>& later) const {
+  if (later.empty() && domain_of(final_boxes_) == domain && lines_are_whole(final_boxes_, domain, dim)) {
+    return final_boxes_;
+  }
+  return shares_of(domain, splittable_dims(dim, later), world_.size());
 }
 
 template class Reference<float>;

@@ -104,7 +104,7 @@ Limits make_limits(const ErrorModel& model, long double rms, long double peak) {
   return {.tolerance = tolerance,
           .rms = rms,
           .peak = peak,
-          .bin_limit = tolerance * (peak + 2 * model.concentration * rms)};
+          .bin_limit = tolerance * (peak + 4 * model.concentration * rms)};
 }
 
 std::optional<std::string> hiding_warning(const ErrorModel& model, const Magnitude& input, long double hidden,

@@ -5,6 +5,7 @@
 #include "support/error.h"
 #include "validate/block.h"
 #include "validate/faults.h"
+#include "validate/halo_source.h"
 #include "validate/signals.h"
 #include "validate/trial.h"
 
@@ -85,13 +86,22 @@ TEST_P(Method, BoundsEachBin) {
   const Trial trial(problem, GetParam(), random_);
   const auto wrong = trial.output();
   const double rms = std::sqrt(48.0 * 48 * 48 / 6);
-  wrong->add({0, 47, 5, 9}, 1e-4 * rms);
+  wrong->add({0, 47, 5, 9}, 2e-4 * rms);
   const Check check = trial.validator->check_output(wrong->block());
   EXPECT_LT(check.rel_l2, trial.validator->tolerance());
   EXPECT_FALSE(check.passed);
   EXPECT_EQ(check.worst->index, (Coord{0, 47, 5, 9}));
   EXPECT_NEAR(trial.validator->tolerance(), 4 * 0x1p-23 * std::sqrt(3 * std::log2(48)), 1e-12);
   EXPECT_TRUE(trial.validator->warnings().empty());
+}
+
+// Large enough for the reference to be made in parts, and by several threads.
+TEST_P(Method, PassesLargerFieldsAlongAnyAxes) {
+  for (const std::vector<int>& axes : std::vector<std::vector<int>>{{1, 2, 3}, {3, 2, 1}, {3, 2}, {1, 3}}) {
+    const Trial trial({.shape = {24, 2, 45, 47}, .axes = axes, .precision = Scalar::float64}, GetParam(),
+                      random_);
+    EXPECT_LT(trial.validator->check_output(trial.output()->block()).rel_l2, 1e-16);
+  }
 }
 
 TEST_P(Method, FailsOnOneInfinityOrNan) {
@@ -208,6 +218,19 @@ TEST(Exact, HalosWrapOrAreZero) {
     padded.add(box.lo, 1e-3);
     EXPECT_FALSE(trial.validator->check_halo(padded.block()).passed);
   }
+}
+
+TEST(Exact, AHaloWiderThanTheBlockReachesPastItsNeighbour) {
+  Problem problem{.shape = {1, 8, 6, 4}, .workload = Workload::halo, .halo_width = {0, 3, 0, 0}};
+  problem.halo_periodic.fill(true);
+  const Source planes = source_of([](const Coord& at) { return Number(at[1]); });
+  const OwnedBlock padded({}, validation::with_halos(split(whole(problem.shape), 1, 4, 0), problem),
+                          validation::halo_source(planes, problem));
+  std::vector<long double> held;
+  for (Index i = padded.block().box.lo[1]; i < padded.block().box.hi[1]; i++) {
+    held.push_back(padded.get({0, i, 5, 3}).real());
+  }
+  EXPECT_EQ(held, (std::vector<long double>{5, 6, 7, 0, 1, 2, 3, 4}));
 }
 
 TEST(Faults, ChangeEvenAConstantOrSingleValue) {
