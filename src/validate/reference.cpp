@@ -141,8 +141,9 @@ auto Reference<Real>::spectrum() const -> Array {
   const Box bins = whole(output_shape(problem_));
   std::vector<int> axes = other_axes(problem_, first);
   const auto transformed = [&](const Box& part) {
-    return to_output(first_pass(setup_.input, part, first, 0, bins.extent(first), norm_factor(problem_)),
-                     axes, Sign::forward);
+    return to_output(
+        first_pass(setup_.input, part, first, axes, 0, bins.extent(first), norm_factor(problem_)), axes,
+        Sign::forward);
   };
   const Index parts = std::min(product(problem_.shape) / world_.size() / smallest_part, most_parts);
   if (axes.empty() || parts < 2) return transformed(whole(problem_.shape));
@@ -163,9 +164,9 @@ auto Reference<Real>::spectrum() const -> Array {
 template <class Real>
 auto Reference<Real>::filtered_spectrum(Index lo, Index hi, FilterTally& tally) const -> Array {
   const int lead = lead_dim(problem_);
+  const std::vector<int> later = other_axes(problem_, lead);
   const auto forward = [&](const Source& source, const Coord& shape) {
-    return passes(first_pass(source, whole(shape), lead, lo, hi, 1), other_axes(problem_, lead),
-                  Sign::forward, lengths_);
+    return passes(first_pass(source, whole(shape), lead, later, lo, hi, 1), later, Sign::forward, lengths_);
   };
   Wide scale = 1;
   for (const int dim : problem_.axes) scale /= static_cast<Wide>(lengths_[dim]);
@@ -209,9 +210,10 @@ auto Reference<Real>::to_real_output(Array array) const -> SharedArray<Wide> {
 
 // Every rank can read any part of a source, so the first slabs need no messages.
 template <class Real>
-auto Reference<Real>::first_pass(const Source& source, const Box& part, int dim, Index lo, Index hi,
-                                 Wide scale) const -> Array {
-  const Boxes slabs = shares_of(part, splittable_dims(dim, other_axes(problem_, dim)), world_.size());
+auto Reference<Real>::first_pass(const Source& source, const Box& part, int dim,
+                                 const std::vector<int>& later, Index lo, Index hi, Wide scale) const
+    -> Array {
+  const Boxes slabs = shares_of(part, splittable_dims(dim, later), world_.size());
   const Box& own = slabs[world_.rank()];
   Array array = make_array<Complex>(with_ranges(slabs, dim, lo, hi), world_);
   const auto run = [&]<class Value, class In>(const LineTransform<In, Complex>& transform, Value) {

@@ -51,7 +51,8 @@ class Reference {
   SharedArray<Wide> to_real_output(Array array) const;
 
  private:
-  Array first_pass(const Source& source, const Box& part, int dim, Index lo, Index hi, Wide scale) const;
+  Array first_pass(const Source& source, const Box& part, int dim, const std::vector<int>& later, Index lo,
+                   Index hi, Wide scale) const;
   Array passes(Array array, std::vector<int> axes, Sign sign, const Coord& kept) const;
   Array with_whole_lines(Array array, int dim, const std::vector<int>& later) const;
   Boxes line_boxes(const Box& domain, int dim, const std::vector<int>& later) const;
