@@ -15,7 +15,10 @@ std::complex<long double> unit_root(Index k, Index n) {
   return std::polar(1.0L, -2 * std::numbers::pi_v<long double> * static_cast<long double>(k % n) / n);
 }
 
-simd::Line advanced(simd::Line line, Index bytes) { return {line.re + bytes, line.im + bytes}; }
+std::vector<simd::Slot> read_backward(std::vector<simd::Slot> table) {
+  std::reverse(table.begin() + 1, table.end());
+  return table;
+}
 
 template <class Real>
 std::vector<std::byte> rounded(const std::vector<std::complex<long double>>& values) {
@@ -35,13 +38,15 @@ LineFft::LineFft(Index length, Scalar precision)
     plan_bluestein();
   } else {
     plan_stages(radices);
+    plan_edges();
   }
+  output_slots_[1] = read_backward(output_slots_[0]);
 }
 
 void LineFft::plan_stages(const std::vector<int>& radices) {
   const Index element_bytes = Index{2} * kernels_.vector_bytes;
   stages_.resize(radices.size());
-  input_slots_ = output_slots_ = {0};
+  input_slots_ = output_slots_[0] = {0};
   Index stride = 1;
   for (std::size_t s = radices.size(); s-- > 0;) {
     const int radix = radices[s];
@@ -54,7 +59,7 @@ void LineFft::plan_stages(const std::vector<int>& radices) {
     for (Index m = 0; m < inner; m++) {
       for (int digit = 0; digit < radix; digit++) {
         input[digit * inner + m] = static_cast<simd::Slot>(digit * stages_[s].stride + input_slots_[m]);
-        output[m * radix + digit] = static_cast<simd::Slot>(digit * stages_[s].stride + output_slots_[m]);
+        output[m * radix + digit] = static_cast<simd::Slot>(digit * stages_[s].stride + output_slots_[0][m]);
         if (digit > 0 && inner > 1) twiddles.push_back(unit_root(m * digit, inner * radix));
       }
     }
@@ -65,7 +70,7 @@ void LineFft::plan_stages(const std::vector<int>& radices) {
       stages_[s].roots = keep(roots);
     }
     input_slots_ = std::move(input);
-    output_slots_ = std::move(output);
+    output_slots_[0] = std::move(output);
     stride = stride * radix | 1;
   }
   line_bytes_ = stride * element_bytes;
@@ -80,9 +85,28 @@ void LineFft::plan_stages(const std::vector<int>& radices) {
   stages_.back().count = before.radix;
 }
 
+void LineFft::plan_edges() {
+  if (stages_.size() < 2) return;
+  const simd::Stage& first = stages_.front();
+  for (Index i = 0; i < length_ && first.radix <= simd::largest_unrolled_radix; i++) {
+    entry_places_.push_back(static_cast<simd::Slot>(i % first.count * first.radix + i / first.count));
+  }
+
+  // Butterflies go in the order of their first bins, so that each of their rows follows the one before.
+  exit_ = stages_.back();
+  if (exit_.radix > simd::largest_unrolled_radix) return;
+  exit_.count = length_ / exit_.radix;
+  exit_offsets_.assign(output_slots_[0].begin(), output_slots_[0].begin() + exit_.count);
+  exit_.offsets = exit_offsets_.data();
+  for (Index k = 0; k < length_; k++) {
+    exit_places_[0].push_back(static_cast<simd::Slot>(k % exit_.count * exit_.radix + k / exit_.count));
+  }
+  exit_places_[1] = read_backward(exit_places_[0]);
+}
+
 // With c(j) = exp(-i pi j^2 / n), the transform is c times the convolution of c x with conj(c).
 void LineFft::plan_bluestein() {
-  input_slots_ = output_slots_ = dense_slots_;
+  input_slots_ = output_slots_[0] = dense_slots_;
   line_bytes_ = (length_ | 1) * 2 * kernels_.vector_bytes;
   const Index padded_length = bluestein_length(length_, kernels_.registers);
   padded_ = std::make_unique<LineFft>(padded_length, precision_);
@@ -110,7 +134,7 @@ const std::byte* LineFft::keep(const std::vector<Root>& values) {
 }
 
 Index LineFft::table_bytes() const {
-  auto bytes = static_cast<Index>(3 * length_ * sizeof(simd::Slot));
+  auto bytes = static_cast<Index>(7 * length_ * sizeof(simd::Slot));
   for (const auto& table : tables_) bytes += static_cast<Index>(table.size());
   return bytes + (padded_ ? padded_->table_bytes() : 0);
 }
@@ -119,39 +143,34 @@ void LineFft::clear(std::byte* line, const simd::Slot* slots, Index first, Index
   for (Index i = first; i < end; i++) std::memset(line + slots[i], 0, Index{2} * kernels_.vector_bytes);
 }
 
-simd::Line LineFft::line_at(std::byte* bytes, bool inverse) const {
-  std::byte* second = bytes + kernels_.vector_bytes;
-  return inverse ? simd::Line{second, bytes} : simd::Line{bytes, second};
-}
-
 // Depth first, so that all but the first stages of a long line run in the L1 cache.
-void LineFft::run_stages(std::size_t stage, simd::Line from, simd::Line to, simd::Prefetch& ahead) const {
+void LineFft::run_stages(std::size_t stage, const std::byte* from, std::byte* to, Skip skip,
+                         simd::Prefetch& ahead) const {
   const simd::Stage& now = stages_[stage];
-  kernels_.stage(now, from, to, ahead);
-  if (stage + 1 == stages_.size()) return;
-  if (stage + 2 == stages_.size()) return kernels_.stage(stages_.back(), to, to, ahead);
-  for (int block = 0; block < now.radix; block++) {
-    const simd::Line part = advanced(to, block * now.stride);
-    run_stages(stage + 1, part, part, ahead);
+  if (stage > 0 || !skip.entry) kernels_.stage(now, from, to, ahead);
+  if (stage + 2 < stages_.size()) {
+    for (int block = 0; block < now.radix; block++) {
+      std::byte* part = to + block * now.stride;
+      run_stages(stage + 1, part, part, skip, ahead);
+    }
+  } else if (stage + 2 == stages_.size() && !skip.exit) {
+    kernels_.stage(stages_.back(), to, to, ahead);
   }
 }
 
-void LineFft::run(std::byte* from, std::byte* to, bool inverse, std::byte* work,
-                  simd::Prefetch& ahead) const {
-  if (!padded_) return run_stages(0, line_at(from, inverse), line_at(to, inverse), ahead);
+void LineFft::run(std::byte* from, std::byte* to, Skip skip, std::byte* work, simd::Prefetch& ahead) const {
+  if (!padded_) return run_stages(0, from, to, skip, ahead);
 
   const Index factor_bytes = 2 * bytes_of(precision_);
   std::byte* const second = work + padded_->line_bytes();
   const simd::Slot* const in = padded_->input_slots();
-  const simd::Slot* const out = padded_->output_slots();
-  kernels_.multiply_all({line_at(from, inverse), dense_slots()}, {line_at(work, false), in}, length_, chirp_,
-                        factor_bytes);
+  kernels_.multiply_all({from, dense_slots()}, {work, in}, length_, chirp_, factor_bytes);
   padded_->pad(work, length_);
-  padded_->run(work, work, false, nullptr, ahead);
-  kernels_.multiply_all({line_at(work, false), out}, {line_at(second, false), in}, padded_->length(),
+  padded_->run(work, work, {}, nullptr, ahead);
+  kernels_.multiply_all({work, padded_->output_slots(false)}, {second, in}, padded_->length(),
                         chirp_spectrum_, factor_bytes);
-  padded_->run(second, second, true, nullptr, ahead);
-  kernels_.multiply_all({line_at(second, false), out}, {line_at(to, inverse), dense_slots()}, length_, chirp_,
+  padded_->run(second, second, {}, nullptr, ahead);
+  kernels_.multiply_all({second, padded_->output_slots(true)}, {to, dense_slots()}, length_, chirp_,
                         factor_bytes);
 }
 

@@ -2,10 +2,11 @@
 //
 // It decimates in frequency, in place, so its output is in digit-reversed order; and it pads each digit's
 // stride to an odd count, so that a butterfly's elements don't share a cache set. Whoever loads and stores a
-// line looks up each element's slot, which makes both free. A length with a large prime factor goes by
-// Bluestein's method.
+// line looks up each element's slot, which makes both free; so is the inverse, which is the same output read
+// backward. A length with a large prime factor goes by Bluestein's method.
 #pragma once
 
+#include <array>
 #include <complex>
 #include <memory>
 #include <vector>
@@ -26,11 +27,24 @@ class LineFft : Immovable {
   Index table_bytes() const;
 
   const simd::Slot* input_slots() const { return input_slots_.data(); }
-  const simd::Slot* output_slots() const { return output_slots_.data(); }
+  const simd::Slot* output_slots(bool inverse) const { return output_slots_[inverse ? 1 : 0].data(); }
   const simd::Slot* dense_slots() const { return dense_slots_.data(); }
 
-  // `from` may be `to`. The inverse is unnormalised.
-  void run(std::byte* from, std::byte* to, bool inverse, std::byte* work, simd::Prefetch& ahead) const;
+  // The first or last stage, of a whole line, if the kernels can join it to loading or storing; else null.
+  // Then the tables give each index's place among that stage's inputs or outputs.
+  const simd::Stage* entry() const { return entry_places_.empty() ? nullptr : &stages_.front(); }
+  const simd::Stage* exit() const { return exit_offsets_.empty() ? nullptr : &exit_; }
+  const simd::Slot* entry_places() const { return entry_places_.data(); }
+  const simd::Slot* exit_places(bool inverse) const { return exit_places_[inverse ? 1 : 0].data(); }
+
+  // Which of those two stages are done elsewhere.
+  struct Skip {
+    bool entry = false;
+    bool exit = false;
+  };
+
+  // `from` may be `to`, and must be if the entry is skipped.
+  void run(std::byte* from, std::byte* to, Skip skip, std::byte* work, simd::Prefetch& ahead) const;
 
   // Zeroes the input from index `first` on.
   void pad(std::byte* line, Index first) const { clear(line, input_slots(), first, length_); }
@@ -39,22 +53,28 @@ class LineFft : Immovable {
   using Root = std::complex<long double>;
 
   void plan_stages(const std::vector<int>& radices);
+  void plan_edges();
   void plan_bluestein();
   const std::byte* keep(const std::vector<Root>& values);
   void clear(std::byte* line, const simd::Slot* slots, Index first, Index end) const;
-  simd::Line line_at(std::byte* bytes, bool inverse) const;
-  void run_stages(std::size_t stage, simd::Line from, simd::Line to, simd::Prefetch& ahead) const;
+  void run_stages(std::size_t stage, const std::byte* from, std::byte* to, Skip skip,
+                  simd::Prefetch& ahead) const;
 
   const simd::Kernels& kernels_;
   Scalar precision_;
   Index length_;
   Index line_bytes_ = 0;
   std::vector<simd::Slot> input_slots_;
-  std::vector<simd::Slot> output_slots_;
+  std::array<std::vector<simd::Slot>, 2> output_slots_;  // Forward and inverse.
   std::vector<simd::Slot> dense_slots_;
   std::vector<simd::Slot> last_offsets_;
   std::vector<simd::Stage> stages_;
   std::vector<std::vector<std::byte>> tables_;
+
+  simd::Stage exit_;
+  std::vector<simd::Slot> exit_offsets_;
+  std::vector<simd::Slot> entry_places_;
+  std::array<std::vector<simd::Slot>, 2> exit_places_;
 
   std::unique_ptr<LineFft> padded_;  // The convolution of Bluestein's method.
   const std::byte* chirp_ = nullptr;

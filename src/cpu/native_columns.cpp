@@ -1,8 +1,8 @@
 #include <cstring>
 
 #include "cpu/knob.h"
-#include "cpu/native_pass.h"
 #include "cpu/native_work.h"
+#include "cpu/panel_port.h"
 #include "plan/cpu_limits.h"
 
 namespace fftbench {
@@ -21,13 +21,13 @@ class ColumnWork final : public Work {
         bins_(layout_.take(std::max(tiles_ * bins_step_, pass_.bins_bytes()))),
         factors_(layout_.take(gathers_factor() ? tiles_ * pass_.halves() * pass_.half_bytes() : 0)),
         work_(layout_.take(fft.work_bytes())),
-        port_(lines_, tiles_ * pass_.halves() * 2 * pass_.kernels.vector_bytes, 1, layout_) {}
+        port_(lines_, pass_, tiles_ * pass_.lines_at_once(), layout_) {}
 
   Index item_count() const override { return lines_.starts.count() / lines_.adjacent * strips_across_; }
   Index scratch_bytes() const override { return layout_.bytes; }
 
   void run(Index item, std::byte* scratch) const override {
-    const Strip now = strip(item);
+    const NumberedStrip now = strip(item);
     load(now, scratch);
 
     const Strip next = strip(std::min(item + 1, item_count() - 1));
@@ -35,28 +35,22 @@ class ColumnWork final : public Work {
     simd::Prefetch ahead;
     for (Index tile = 0; tile * pass_.lines_at_once() < now.width; tile++) {
       if (ahead.rows <= 0 && piece != lines_.source.end() && prefetches_) {
-        ahead = prefetch_of(rows_of(*piece, lines_.dim, next.start, next.width), piece->element.scalar);
+        ahead = prefetch_of(rows_of(*piece, lines_.dim, next), piece->element.scalar);
         ++piece;
       }
       std::array<Multiplier, 2> multipliers;
       for (int half = 0; half < pass_.halves(); half++)
         multipliers[half] = multiplier(now, tile * pass_.halves() + half, scratch);
       pass_.run(scratch + panel_ + tile * pass_.fft.line_bytes(), scratch + bins_ + tile * bins_step_,
-                lines_.source_length(lines_.dim), multipliers.data(), scratch + work_, ahead);
+                lines_.source_length(lines_.dim), multipliers.data(), port_.joined(), scratch + work_, ahead);
     }
 
-    for (const HostBlock& block : lines_.target) {
-      port_.scatter(panel(block, pass_.writes_bins(), pass_.fft.output_slots(), scratch),
-                    rows_of(block, lines_.dim, now.start, now.width), scratch);
-    }
-    port_.finish();
+    port_.store(scratch + (pass_.writes_bins() ? bins_ : panel_), now, scratch);
   }
 
  private:
-  struct Strip {
+  struct NumberedStrip : Strip {
     Index first = 0;  // Among all lines.
-    Index width = 0;
-    Coord start{};
   };
 
   bool gathers_factor() const { return lines_.factor && lines_.factor->strides[inner_dim] != 0; }
@@ -69,28 +63,18 @@ class ColumnWork final : public Work {
     return std::max(knob("PANEL", 280) * 1024 / panels / pass_.fft.line_bytes(), narrowest);
   }
 
-  Strip strip(Index item) const {
+  NumberedStrip strip(Index item) const {
     const Index across = item % strips_across_;
     const Index begin = across * tiles_across_ / strips_across_ * pass_.lines_at_once();
     const Index end = (across + 1) * tiles_across_ / strips_across_ * pass_.lines_at_once();
     const Index first = item / strips_across_ * lines_.adjacent + begin;
-    return {first, std::min(end, lines_.adjacent) - begin, index_at(lines_.starts, first)};
-  }
-
-  simd::Panel panel(const HostBlock& block, bool of_bins, const simd::Slot* slots, std::byte* scratch) const {
-    const Index row = block.box.lo[lines_.dim];
-    if (of_bins) return {scratch + bins_, pass_.half_bytes(), pass_.fft.dense_slots() + row};
-    return {scratch + panel_, pass_.fft.line_bytes(), slots + row};
+    return {{index_at(lines_.starts, first), std::min(end, lines_.adjacent) - begin}, first};
   }
 
   void load(const Strip& now, std::byte* scratch) const {
-    for (const HostBlock& block : lines_.source) {
-      port_.gather(rows_of(block, lines_.dim, now.start, now.width),
-                   panel(block, pass_.reads_bins(), pass_.fft.input_slots(), scratch),
-                   lines_.scale * pass_.load_scale(), scratch);
-    }
+    port_.load(now, scratch + (pass_.reads_bins() ? bins_ : panel_), scratch);
     if (gathers_factor()) {
-      pass_.kernels.gather(rows_of(*lines_.factor, lines_.dim, now.start, now.width),
+      pass_.kernels.gather(rows_of(*lines_.factor, lines_.dim, now),
                            {scratch + factors_, pass_.half_bytes(), pass_.fft.dense_slots()}, true, 1);
     }
     // In a real pass, a stale second half would spoil the first.
@@ -102,7 +86,7 @@ class ColumnWork final : public Work {
       std::memset(scratch + factors_ + vectors * pass_.half_bytes(), 0, pass_.half_bytes());
   }
 
-  Multiplier multiplier(const Strip& now, Index vector, std::byte* scratch) const {
+  Multiplier multiplier(const NumberedStrip& now, Index vector, std::byte* scratch) const {
     Multiplier result;
     if (lines_.action == Action::poisson) {
       for (int lane = 0; lane < pass_.kernels.lanes; lane++) {
@@ -112,7 +96,7 @@ class ColumnWork final : public Work {
     } else if (gathers_factor()) {
       result.line = scratch + factors_ + vector * pass_.half_bytes();
     } else if (lines_.factor) {
-      const simd::Rows rows = rows_of(*lines_.factor, lines_.dim, now.start, 1);
+      const simd::Rows rows = rows_of(*lines_.factor, lines_.dim, now);
       result.scalars = rows.first;
       result.stride = rows.pitch;
     }
@@ -131,7 +115,7 @@ class ColumnWork final : public Work {
   Index bins_;
   Index factors_;
   Index work_;
-  RowPort port_;
+  PanelPort port_;
 };
 
 }  // namespace

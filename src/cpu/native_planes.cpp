@@ -1,5 +1,7 @@
+#include "cpu/knob.h"
+#include "cpu/lane_port.h"
 #include "cpu/native_work.h"
-#include "cpu/row_group.h"
+#include "cpu/panel_port.h"
 
 namespace fftbench {
 namespace {
@@ -9,14 +11,15 @@ class PlaneWork final : public Work {
  public:
   PlaneWork(Lines lines, const LineFft& inner, const LineFft& outer)
       : lines_(std::move(lines)),
-        group_(lines_, inner, layout_),
-        kernels_(group_.pass().kernels),
-        outer_(outer),
-        dim_(lines_.passes.back().dim),
-        bins_(group_.pass().pass.bins()),
-        tiles_(ceil_div(bins_, kernels_.lanes)),
+        inner_(inner, lines_.passes.front(), lines_.action, lines_.precision),
+        outer_(outer, lines_.passes.back(), lines_.action, lines_.precision),
+        kernels_(inner_.kernels),
+        tiles_(ceil_div(inner_.pass.bins(), kernels_.lanes)),
+        line_(layout_.take(inner.line_bytes())),
         panel_(layout_.take(tiles_ * outer.line_bytes())),
-        work_(layout_.take(outer.work_bytes())) {}
+        work_(layout_.take(std::max(inner.work_bytes(), outer.work_bytes()))),
+        lane_port_(lines_, inner_, layout_),
+        panel_port_(lines_, outer_, inner_.pass.bins(), layout_) {}
 
   Index item_count() const override { return lines_.starts.count(); }
   Index scratch_bytes() const override { return layout_.bytes; }
@@ -27,87 +30,90 @@ class PlaneWork final : public Work {
     if (lines_.action == Action::forward) {
       forward(start, next, scratch);
     } else {
-      inverse(start, scratch);
+      inverse(start, next, scratch);
     }
-    group_.port().finish();
   }
 
  private:
-  Box row_starts(const Coord& start, const HostBlock& block) const {
+  Group first_group(const Coord& start, const HostBlock& block) const {
     const Box first{start, {start[0] + 1, start[1] + 1, start[2] + 1, start[3] + 1}};
-    return with_range(first, dim_, 0, block.box.hi[dim_]);
+    return {with_range(first, outer_.pass.dim, 0, block.box.hi[outer_.pass.dim])};
   }
 
-  // Calls visit(rows, line) for the real and for the imaginary parts of a vector of the panel's rows.
-  template <class Visit>
-  void for_each_part(const simd::Slot* slots, Index count, simd::Slotted line, std::byte* scratch,
-                     Visit&& visit) const {
-    RowGroup::Addresses addresses;
-    const auto rows = static_cast<int>(std::min<Index>(count, kernels_.lanes));
-    for (const int part : {0, kernels_.vector_bytes}) {
-      for (int lane = 0; lane < rows; lane++) addresses[lane] = scratch + panel_ + slots[lane] + part;
-      visit(simd::LaneRows{addresses.data(), rows, outer_.line_bytes(), bins_},
-            simd::Slotted{{line.line.re + part}, line.slots});
-    }
+  simd::PanelRows panel_rows(const Group& group, int half, const simd::Slot* slots,
+                             std::byte* scratch) const {
+    const Index row = group.line(half, kernels_.lanes);
+    const auto count = static_cast<int>(std::min<Index>(group.starts.count() - row, kernels_.lanes));
+    return {{scratch + panel_, outer_.fft.line_bytes(), slots + row}, count, inner_.pass.bins()};
   }
 
-  void outer_pass(std::byte* scratch, simd::Prefetch ahead) const {
+  void outer_pass(LineFft::Skip skip, std::byte* scratch, simd::Prefetch ahead) const {
     for (Index tile = 0; tile < tiles_; tile++) {
-      std::byte* line = scratch + panel_ + tile * outer_.line_bytes();
-      outer_.pad(line, lines_.source_length(dim_));
-      outer_.run(line, line, lines_.action == Action::inverse, scratch + work_, ahead);
+      outer_.run(scratch + panel_ + tile * outer_.fft.line_bytes(), nullptr,
+                 lines_.source_length(outer_.pass.dim), nullptr, skip, scratch + work_, ahead);
     }
   }
 
   void forward(const Coord& start, const Coord& next, std::byte* scratch) const {
-    const Box starts = row_starts(start, lines_.source.front());
-    const Index rows = starts.count();
-    for (Index first = 0; first < rows; first += group_.size()) {
-      simd::Prefetch ahead = group_.prefetch(starts, first + group_.size());
-      group_.load(starts, first, scratch);
-      group_.run(nullptr, scratch, ahead);
-      for (int half = 0; half < group_.pass().halves() && first + half * kernels_.lanes < rows; half++) {
-        const Index row = first + half * kernels_.lanes;
-        for_each_part(
-            outer_.input_slots() + row, rows - row, group_.output(half, scratch), scratch,
-            [&](const simd::LaneRows& to, simd::Slotted from) { kernels_.from_lanes(from, to, false); });
+    const simd::Slotted spectrum{scratch + line_, inner_.output_slots()};
+    const simd::Slot* slots = outer_.fft.input_slots();
+    for (Group group = first_group(start, lines_.source.front()); group.has(0, 0);
+         group.first += inner_.lines_at_once()) {
+      simd::Prefetch ahead =
+          lane_port_.prefetch(lines_.source, {group.starts, group.first + inner_.lines_at_once()});
+      lane_port_.load(group, spectrum.line, scratch);
+      inner_.fft.pad(spectrum.line, lines_.source_length(inner_dim));
+      inner_.fft.run(spectrum.line, spectrum.line, {}, scratch + work_, ahead);
+      if (inner_.pass.real) {
+        simd::PanelRows second = panel_rows(group, 1, slots, scratch);
+        if (!group.has(1, kernels_.lanes)) second.count = 0;
+        kernels_.split_to_panel(spectrum, inner_.pass.length, panel_rows(group, 0, slots, scratch), second);
+      } else {
+        kernels_.to_panel(spectrum, panel_rows(group, 0, slots, scratch));
       }
     }
-    outer_pass(scratch, group_.prefetch(row_starts(next, lines_.source.front()), 0));
-    group_.port().scatter({scratch + panel_, outer_.line_bytes(), outer_.output_slots()},
-                          rows_of(lines_.target.front(), dim_, start, bins_), scratch);
+    outer_pass({false, panel_port_.joined().exit}, scratch,
+               lane_port_.prefetch(lines_.source, first_group(next, lines_.source.front())));
+    panel_port_.store(scratch + panel_, {start, inner_.pass.bins()}, scratch);
   }
 
-  void inverse(const Coord& start, std::byte* scratch) const {
-    group_.port().gather(rows_of(lines_.source.front(), dim_, start, bins_),
-                         {scratch + panel_, outer_.line_bytes(), outer_.input_slots()}, lines_.scale,
-                         scratch);
-    outer_pass(scratch, {});
-    const Box starts = row_starts(start, lines_.target.front());
-    const Index rows = starts.count();
-    for (Index first = 0; first < rows; first += group_.size()) {
-      for (int half = 0; half < group_.pass().halves(); half++) {
-        const Index row = first + half * kernels_.lanes < rows ? first + half * kernels_.lanes : first;
-        for_each_part(
-            outer_.output_slots() + row, rows - row, group_.input(half, scratch), scratch,
-            [&](const simd::LaneRows& from, simd::Slotted to) { kernels_.to_lanes(from, to, false, 1); });
+  void inverse(const Coord& start, const Coord& next, std::byte* scratch) const {
+    panel_port_.load({start, inner_.pass.bins()}, scratch + panel_, scratch);
+    outer_pass({panel_port_.joined().entry, false}, scratch, {});
+    const simd::Slotted spectrum{scratch + line_, inner_.fft.input_slots()};
+    const simd::Slot* slots = outer_.output_slots();
+    const HostBlock& source = lines_.source.front();
+    simd::Prefetch ahead;
+    if (ipre_ == 1)
+      ahead =
+          prefetch_of(rows_of(source, outer_.pass.dim, {next, inner_.pass.bins()}), source.element.scalar);
+    for (Group group = first_group(start, lines_.target.front()); group.has(0, 0);
+         group.first += inner_.lines_at_once()) {
+      if (inner_.pass.real) {
+        kernels_.merge_from_panel(panel_rows(group, 0, slots, scratch), panel_rows(group, 1, slots, scratch),
+                                  inner_.pass.length, spectrum);
+      } else {
+        kernels_.from_panel(panel_rows(group, 0, slots, scratch), spectrum);
       }
-      simd::Prefetch none;
-      group_.run(nullptr, scratch, none);
-      group_.store(starts, first, scratch);
+      if (ipre_ == 2) ahead = lane_port_.prefetch(lines_.target, group);
+      inner_.fft.run(spectrum.line, spectrum.line, {}, scratch + work_, ahead);
+      lane_port_.store(spectrum.line, group, scratch);
     }
+    lane_port_.finish();
   }
 
   Lines lines_;
-  ScratchLayout layout_;
-  RowGroup group_;
+  NativePass inner_;
+  NativePass outer_;
   const simd::Kernels& kernels_;
-  const LineFft& outer_;
-  int dim_;  // Of the outer pass.
-  Index bins_;
+  long ipre_ = knob("IPRE", 0);
   Index tiles_;
+  ScratchLayout layout_;
+  Index line_;
   Index panel_;
   Index work_;
+  LanePort lane_port_;
+  PanelPort panel_port_;
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
+#include "cpu/lane_port.h"
 #include "cpu/native_work.h"
-#include "cpu/row_group.h"
 
 namespace fftbench {
 namespace {
@@ -8,54 +8,58 @@ class RowWork final : public Work {
  public:
   RowWork(Lines lines, const LineFft& fft)
       : lines_(std::move(lines)),
-        group_(lines_, fft, layout_),
-        factors_(layout_.take(lines_.factor ? group_.pass().bins_bytes() : 0)) {}
+        pass_(fft, lines_.passes.front(), lines_.action, lines_.precision),
+        line_(layout_.take(fft.line_bytes())),
+        bins_(layout_.take(pass_.bins_bytes())),
+        factors_(layout_.take(lines_.factor ? pass_.bins_bytes() : 0)),
+        work_(layout_.take(fft.work_bytes())),
+        port_(lines_, pass_, layout_) {}
 
-  Index item_count() const override { return ceil_div(lines_.starts.count(), group_.size()); }
+  Index item_count() const override { return ceil_div(lines_.starts.count(), pass_.lines_at_once()); }
   Index scratch_bytes() const override { return layout_.bytes; }
 
   void run(Index item, std::byte* scratch) const override {
-    const Index first = item * group_.size();
+    const Group group{lines_.starts, item * pass_.lines_at_once()};
     std::array<Multiplier, 2> multipliers;
-    for (int half = 0; half < group_.pass().halves(); half++) {
-      const Index line = first + half * group_.pass().kernels.lanes;
-      multipliers[half] = multiplier(line < lines_.starts.count() ? line : first, half, scratch);
-    }
-    simd::Prefetch ahead = group_.prefetch(lines_.starts, first + group_.size());
-    group_.load(lines_.starts, first, scratch);
-    group_.run(multipliers.data(), scratch, ahead);
-    group_.store(lines_.starts, first, scratch);
-    group_.port().finish();
+    for (int half = 0; half < pass_.halves(); half++) multipliers[half] = multiplier(group, half, scratch);
+    simd::Prefetch ahead = port_.prefetch(lines_.source, {group.starts, group.first + pass_.lines_at_once()});
+    port_.load(group, scratch + (pass_.reads_bins() ? bins_ : line_), scratch);
+    pass_.run(scratch + line_, scratch + bins_, lines_.source_length(lines_.dim), multipliers.data(), {},
+              scratch + work_, ahead);
+    port_.store(scratch + (pass_.writes_bins() ? bins_ : line_), group, scratch);
+    port_.finish();
   }
 
  private:
-  Multiplier multiplier(Index first, int half, std::byte* scratch) const {
-    const NativePass& pass = group_.pass();
+  Multiplier multiplier(const Group& group, int half, std::byte* scratch) const {
     Multiplier result;
     if (lines_.action == Action::poisson) {
-      for (int lane = 0; lane < pass.kernels.lanes; lane++) {
+      const Index first = group.line(half, pass_.kernels.lanes);
+      for (int lane = 0; lane < pass_.kernels.lanes; lane++) {
         const Index line = first + lane < lines_.starts.count() ? first + lane : first;
         result.wave_numbers[lane] = lines_.wave_number_across(index_at(lines_.starts, line));
       }
     }
     if (!lines_.factor) return result;
-    RowGroup::Addresses addresses;
-    const simd::LaneRows rows = group_.lane_rows(*lines_.factor, lines_.starts, first, addresses);
-    if (std::all_of(rows.rows, rows.rows + rows.count,
-                    [&](const std::byte* row) { return row == addresses[0]; })) {
-      result.scalars = addresses[0];
+    const simd::LaneRows rows = port_.lane_rows(*lines_.factor, group, half);
+    if (std::count(rows.rows, rows.rows + rows.count, rows.rows[0]) == rows.count) {
+      result.scalars = rows.rows[0];
       result.stride = lines_.factor->element.bytes();
     } else {
-      result.line = scratch + factors_ + half * pass.half_bytes();
-      pass.kernels.to_lanes(rows, {pass.parts(result.line), pass.fft.dense_slots()}, true, 1);
+      result.line = scratch + factors_ + half * pass_.half_bytes();
+      pass_.kernels.to_lanes(rows, {result.line, pass_.fft.dense_slots()}, true, 1);
     }
     return result;
   }
 
   Lines lines_;
+  NativePass pass_;
   ScratchLayout layout_;
-  RowGroup group_;
+  Index line_;
+  Index bins_;
   Index factors_;
+  Index work_;
+  LanePort port_;
 };
 
 }  // namespace

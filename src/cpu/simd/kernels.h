@@ -18,14 +18,8 @@ constexpr int most_lanes = 16;
 constexpr int largest_unrolled_radix = 16;
 constexpr int largest_radix = 79;
 
-// Exchanging `re` and `im` turns a forward transform into an inverse one.
-struct Line {
-  std::byte* re = nullptr;
-  std::byte* im = nullptr;
-};
-
 struct Slotted {
-  Line line;
+  std::byte* line = nullptr;
   const Slot* slots = nullptr;
 };
 
@@ -63,12 +57,25 @@ struct Panel {
   const Slot* slots = nullptr;
 };
 
-// One row for each lane. Scalar c lies in vector c / lanes of its row, and these are `step` bytes apart.
-struct LaneRows {
+// The complex rows that a first stage reads or a last stage writes: `radix` of them for each butterfly.
+struct StageRows {
   std::byte* const* rows = nullptr;
-  int count = 0;
-  Size step = 0;
+  std::byte* const* ahead = nullptr;  // As many, to prefetch meanwhile.
   Size scalars = 0;
+};
+
+// One row for each lane. Lanes without a row of their own repeat the first.
+struct LaneRows {
+  std::byte* rows[most_lanes] = {};
+  int count = 0;
+  Size scalars = 0;
+};
+
+// One row of a panel for each lane, likewise, of `bins` elements.
+struct PanelRows {
+  Panel panel;
+  int count = 0;
+  Size bins = 0;
 };
 
 struct Kernels {
@@ -76,23 +83,33 @@ struct Kernels {
   int vector_bytes = 0;
   int registers = 0;
 
-  void (*stage)(const Stage& stage, Line from, Line to, Prefetch& ahead) = nullptr;
+  void (*stage)(const Stage& stage, const std::byte* from, std::byte* to, Prefetch& ahead) = nullptr;
+
+  // An unrolled first or last stage of all a panel's lines, straight from or to a field.
+  void (*enter)(const Stage& stage, const StageRows& rows, const Panel& panel, double scale) = nullptr;
+  void (*leave)(const Stage& stage, const Panel& panel, const StageRows& rows) = nullptr;
 
   // Between rows and a panel. Real rows fill first the real parts of a line, then its imaginary parts.
   void (*gather)(const Rows& rows, const Panel& panel, bool complex, double scale) = nullptr;
   void (*scatter)(const Panel& panel, const Rows& rows, bool complex) = nullptr;
 
-  // Transposes. Scalar c goes to line.re + slots[c] or, if complex, to either part at slots[c / 2].
+  // Transposes. Scalar c goes to the vector at slots[c] or, if complex, to either part at slots[c / 2].
   void (*to_lanes)(const LaneRows& rows, Slotted line, bool complex, double scale) = nullptr;
   void (*from_lanes)(Slotted line, const LaneRows& rows, bool complex) = nullptr;
 
-  // Between the transform of a + ib, where a and b are real, and the dense half spectra of 2a and 2b (split)
-  // or of a and b (merge).
-  void (*split)(Slotted both, Size length, Line a, Line b) = nullptr;
-  void (*merge)(Line a, Line b, Size length, Slotted both) = nullptr;
+  // Transposes between a line and rows of a panel.
+  void (*to_panel)(Slotted line, const PanelRows& rows) = nullptr;
+  void (*from_panel)(const PanelRows& rows, Slotted line) = nullptr;
+
+  // Between the transform of a + ib, where a and b are real, and the half spectra of 2a and 2b (split) or of
+  // a and b (merge): as dense lines, or transposed as rows of a panel. There, b may have no rows.
+  void (*split)(Slotted both, Size length, std::byte* a, std::byte* b) = nullptr;
+  void (*merge)(const std::byte* a, const std::byte* b, Size length, Slotted both) = nullptr;
+  void (*split_to_panel)(Slotted both, Size length, const PanelRows& a, const PanelRows& b) = nullptr;
+  void (*merge_from_panel)(const PanelRows& a, const PanelRows& b, Size length, Slotted both) = nullptr;
 
   // to[i] = from[i] * factor[i], for a dense line of factors or for complex scalars `stride` bytes apart.
-  void (*multiply)(Slotted from, Slotted to, Size count, Line factors) = nullptr;
+  void (*multiply)(Slotted from, Slotted to, Size count, const std::byte* factors) = nullptr;
   void (*multiply_all)(Slotted from, Slotted to, Size count, const std::byte* factors, Size stride) = nullptr;
 
   // to[i] = -from[i] / (k^2 + across[lane]) with k = min(i, period - i), or 0 where that is 0.

@@ -1,4 +1,4 @@
-// Moves data between a field's rows and vectors of lines.
+// Moves data between a field's rows and a panel.
 #pragma once
 
 #include "cpu/simd/vector.h"
@@ -6,9 +6,9 @@
 namespace fftbench::simd::FFTBENCH_ISA {
 
 template <class Real, bool IsComplex>
-FFTBENCH_INLINE void put_element(std::byte* to, Vector<Real> a, Vector<Real> b, Real scale) {
-  write(to, (IsComplex ? shuffle<Real, EverySecond<0>>(a, b) : a) * scale);
-  write(to + vector_bytes, (IsComplex ? shuffle<Real, EverySecond<1>>(a, b) : b) * scale);
+FFTBENCH_INLINE void put_element(std::byte* to, const Complex<Vector<Real>>& row, Real scale) {
+  const auto parts = IsComplex ? deinterleave<Real>(row) : row;
+  store<Vector<Real>>(to, {parts.re * scale, parts.im * scale});
 }
 
 template <class Real, bool IsComplex>
@@ -23,14 +23,12 @@ void gather_rows(const Rows rows, const Panel panel, Real scale) {
     for (Size tile = 0; tile < full; tile++, from += element_bytes, to += panel.line_bytes) {
       for (Size byte = 0; byte < element_bytes; byte += cache_line_bytes)
         __builtin_prefetch(from + ahead + byte);
-      put_element<Real, IsComplex>(to, read<Vector<Real>>(from), read<Vector<Real>>(from + vector_bytes),
-                                   scale);
+      put_element<Real, IsComplex>(to, load<Real>(from), scale);
     }
     __builtin_prefetch(from + ahead - 1);
     if (rest == 0) continue;
     __builtin_prefetch(from + ahead + rest * sizeof(Real) - 1);
-    put_element<Real, IsComplex>(to, read_some<Real>(from, rest),
-                                 read_some<Real>(from + vector_bytes, rest - lanes<Real>), scale);
+    put_element<Real, IsComplex>(to, load_some<Real>(from, rest), scale);
   }
 }
 
@@ -41,10 +39,7 @@ void gather(const Rows& rows, const Panel& panel, bool complex, double scale) {
 
 template <class Real, bool IsComplex>
 FFTBENCH_INLINE Complex<Vector<Real>> row_halves(const std::byte* element) {
-  const auto re = read<Vector<Real>>(element);
-  const auto im = read<Vector<Real>>(element + vector_bytes);
-  if constexpr (!IsComplex) return {re, im};
-  return {shuffle<Real, Interleave<0>>(re, im), shuffle<Real, Interleave<1>>(re, im)};
+  return IsComplex ? interleave<Real>(load<Real>(element)) : load<Real>(element);
 }
 
 template <class Real, bool IsComplex>
@@ -55,88 +50,15 @@ void scatter_rows(const Panel panel, const Rows rows) {
     std::byte* to = rows.first + i * rows.pitch;
     const std::byte* from = panel.first + panel.slots[i];
     for (Size tile = 0; tile < full; tile++, to += element_bytes, from += panel.line_bytes) {
-      store({to, to + vector_bytes}, 0, row_halves<Real, IsComplex>(from));
+      store(to, row_halves<Real, IsComplex>(from));
     }
-    if (rest == 0) continue;
-    const auto halves = row_halves<Real, IsComplex>(from);
-    write_some<Real>(to, halves.re, rest);
-    write_some<Real>(to + vector_bytes, halves.im, rest - lanes<Real>);
+    if (rest > 0) store_some<Real>(to, row_halves<Real, IsComplex>(from), rest);
   }
 }
 
 template <class Real>
 void scatter(const Panel& panel, const Rows& rows, bool complex) {
   (complex ? scatter_rows<Real, true> : scatter_rows<Real, false>)(panel, rows);
-}
-
-// Where scalar `first + c` of a row lies in the line; `first` is even.
-template <bool IsComplex>
-FFTBENCH_INLINE std::byte* scalar_place(Slotted line, Size first, int c) {
-  if constexpr (!IsComplex) return line.line.re + line.slots[first + c];
-  return (c % 2 == 0 ? line.line.re : line.line.im) + line.slots[first / 2 + c / 2];
-}
-
-// Lanes without a row repeat the first, which keeps them finite.
-template <class Real, bool IsComplex>
-void rows_to_lanes(const LaneRows rows, const Slotted line, Real scale) {
-  constexpr int width = lanes<Real>;
-  const std::byte* from[width];
-  for (int lane = 0; lane < width; lane++) from[lane] = rows.rows[lane < rows.count ? lane : 0];
-  Size first = 0;
-  Size offset = 0;
-  for (; first + width <= rows.scalars; first += width, offset += rows.step) {
-    Vector<Real> v[width];
-#pragma GCC unroll 16
-    for (int lane = 0; lane < width; lane++) v[lane] = read<Vector<Real>>(from[lane] + offset) * scale;
-    transpose<Real>(v);
-#pragma GCC unroll 16
-    for (int c = 0; c < width; c++) write(scalar_place<IsComplex>(line, first, c), v[c]);
-  }
-  const Size rest = rows.scalars - first;
-  if (rest == 0) return;
-  Vector<Real> v[width];
-#pragma GCC unroll 16
-  for (int lane = 0; lane < width; lane++) v[lane] = read_some<Real>(from[lane] + offset, rest) * scale;
-  transpose<Real>(v);
-  for (int c = 0; c < rest; c++) write(scalar_place<IsComplex>(line, first, c), v[c]);
-}
-
-template <class Real>
-void to_lanes(const LaneRows& rows, Slotted line, bool complex, double scale) {
-  (complex ? rows_to_lanes<Real, true> : rows_to_lanes<Real, false>)(rows, line, static_cast<Real>(scale));
-}
-
-template <class Real, bool IsComplex>
-void lanes_to_rows(const Slotted line, const LaneRows rows) {
-  constexpr int width = lanes<Real>;
-  Size first = 0;
-  Size offset = 0;
-  for (; first + width <= rows.scalars; first += width, offset += rows.step) {
-    Vector<Real> v[width];
-#pragma GCC unroll 16
-    for (int c = 0; c < width; c++) v[c] = read<Vector<Real>>(scalar_place<IsComplex>(line, first, c));
-    transpose<Real>(v);
-#pragma GCC unroll 16
-    for (int lane = 0; lane < width; lane++) {
-      if (lane < rows.count) write(rows.rows[lane] + offset, v[lane]);
-    }
-  }
-  const Size rest = rows.scalars - first;
-  if (rest == 0) return;
-  Vector<Real> v[width];
-#pragma GCC unroll 16
-  for (int c = 0; c < width; c++) {
-    v[c] = c < rest ? read<Vector<Real>>(scalar_place<IsComplex>(line, first, c)) : Vector<Real>{};
-  }
-  transpose<Real>(v);
-  // A panel has room for whole vectors, and its spare lanes must not keep stale values.
-  const Size room = rows.step > vector_bytes ? width : rest;
-  for (int lane = 0; lane < rows.count; lane++) write_some<Real>(rows.rows[lane] + offset, v[lane], room);
-}
-
-template <class Real>
-void from_lanes(Slotted line, const LaneRows& rows, bool complex) {
-  (complex ? lanes_to_rows<Real, true> : lanes_to_rows<Real, false>)(line, rows);
 }
 
 inline void stream(std::byte* to, const std::byte* from, Size bytes) {

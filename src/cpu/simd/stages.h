@@ -17,8 +17,8 @@ FFTBENCH_INLINE void prefetch_some(Prefetch& ahead, int lines) {
 }
 
 template <class Real, int Radix, bool Twiddled>
-void unrolled_stage(const Stage& stage, Line from, Line to, Prefetch& prefetch) {
-  const Size stride = stage.stride;
+void unrolled_stage(const Stage& stage, const std::byte* from, std::byte* to, Prefetch& prefetch) {
+  const Size stride = Twiddled ? stage.stride : element_bytes;
   const Slot* const end = stage.offsets + stage.count;
   const auto* twiddles = static_cast<const Complex<Real>*>(stage.twiddles);
   Prefetch ahead = prefetch;
@@ -26,12 +26,12 @@ void unrolled_stage(const Stage& stage, Line from, Line to, Prefetch& prefetch) 
     const Size offset = *slot;
     Complex<Vector<Real>> v[Radix];
 #pragma GCC unroll 32
-    for (int j = 0; j < Radix; j++) v[j] = load<Real>(from, offset + j * stride);
+    for (int j = 0; j < Radix; j++) v[j] = load<Real>(from + offset + j * stride);
     kernels::butterfly<Real, Radix>(v);
-    store(to, offset, v[0]);
+    store(to + offset, v[0]);
 #pragma GCC unroll 32
     for (int k = 1; k < Radix; k++)
-      store(to, offset + k * stride, Twiddled ? multiply(v[k], twiddles[k - 1]) : v[k]);
+      store(to + offset + k * stride, Twiddled ? multiply(v[k], twiddles[k - 1]) : v[k]);
     if constexpr (Twiddled) twiddles += Radix - 1;
     prefetch_some(ahead, (Radix * vector_bytes + 127) / 128);
   }
@@ -40,7 +40,7 @@ void unrolled_stage(const Stage& stage, Line from, Line to, Prefetch& prefetch) 
 
 // Any odd prime, in quadratic time. Two bins at once keep eight sums in flight, and halve the loads.
 template <class Real>
-void prime_stage(const Stage& stage, Line from, Line to) {
+void prime_stage(const Stage& stage, const std::byte* from, std::byte* to) {
   using Element = Complex<Vector<Real>>;
   const int radix = stage.radix;
   const int half = radix / 2;
@@ -51,19 +51,19 @@ void prime_stage(const Stage& stage, Line from, Line to) {
   for (Size m = 0; m < stage.count; m++) {
     const Size offset = stage.offsets[m];
     const auto put = [&](int k, const Element& bin) {
-      store(to, offset + k * stage.stride,
+      store(to + offset + k * stage.stride,
             twiddles != nullptr ? multiply(bin, twiddles[m * (radix - 1) + k - 1]) : bin);
     };
-    const Element first = load<Real>(from, offset);
+    const Element first = load<Real>(from + offset);
     Element total = first;
     for (int j = 1; j <= half; j++) {
-      const Element a = load<Real>(from, offset + j * stage.stride);
-      const Element b = load<Real>(from, offset + (radix - j) * stage.stride);
+      const Element a = load<Real>(from + offset + j * stage.stride);
+      const Element b = load<Real>(from + offset + (radix - j) * stage.stride);
       sums[j - 1] = a + b;
       differences[j - 1] = a - b;
       total = total + sums[j - 1];
     }
-    store(to, offset, total);
+    store(to + offset, total);
     for (int k = 1; k <= half; k += 2) {
       Element even[2] = {first, first};
       Element odd[2] = {};
@@ -89,16 +89,16 @@ void prime_stage(const Stage& stage, Line from, Line to) {
 }
 
 template <class Real, int... I>
-FFTBENCH_INLINE void run_stage(const Stage& stage, Line from, Line to, Prefetch& ahead,
+FFTBENCH_INLINE void run_stage(const Stage& stage, const std::byte* from, std::byte* to, Prefetch& ahead,
                                Indices<I...> /*radices*/) {
-  using Function = void (*)(const Stage&, Line, Line, Prefetch&);
+  using Function = void (*)(const Stage&, const std::byte*, std::byte*, Prefetch&);
   static constexpr Function twiddled[] = {unrolled_stage<Real, I + 1, true>...};
   static constexpr Function last[] = {unrolled_stage<Real, I + 1, false>...};
   (stage.twiddles != nullptr ? twiddled : last)[stage.radix - 1](stage, from, to, ahead);
 }
 
 template <class Real>
-void run_stage(const Stage& stage, Line from, Line to, Prefetch& ahead) {
+void run_stage(const Stage& stage, const std::byte* from, std::byte* to, Prefetch& ahead) {
   if (stage.radix > largest_unrolled_radix) return prime_stage<Real>(stage, from, to);
   run_stage<Real>(stage, from, to, ahead, Count<largest_unrolled_radix>{});
 }

@@ -1,10 +1,12 @@
 // The table of kernels for the instruction set that the including file is compiled for.
 #pragma once
 
+#include "cpu/simd/edges.h"
 #include "cpu/simd/half.h"
 #include "cpu/simd/movers.h"
 #include "cpu/simd/pointwise.h"
 #include "cpu/simd/stages.h"
+#include "cpu/simd/transposes.h"
 
 namespace fftbench::simd::FFTBENCH_ISA {
 
@@ -13,12 +15,18 @@ constexpr Kernels table{.lanes = lanes<Real>,
                         .vector_bytes = vector_bytes,
                         .registers = register_count,
                         .stage = run_stage<Real>,
+                        .enter = Edges<Real>::enter,
+                        .leave = Edges<Real>::leave,
                         .gather = gather<Real>,
                         .scatter = scatter<Real>,
                         .to_lanes = to_lanes<Real>,
                         .from_lanes = from_lanes<Real>,
+                        .to_panel = to_panel<Real>,
+                        .from_panel = from_panel<Real>,
                         .split = split<Real>,
                         .merge = merge<Real>,
+                        .split_to_panel = split_to_panel<Real>,
+                        .merge_from_panel = merge_from_panel<Real>,
                         .multiply = multiply_lines<Real>,
                         .multiply_all = multiply_all<Real>,
                         .divide_by_wave_numbers = divide_by_wave_numbers<Real>,

@@ -9,6 +9,9 @@
 #include "cpu/simd/kernels.h"
 #include "kernels/butterfly.h"
 
+// For kernels with lambdas, which must not stay calls.
+#define FFTBENCH_FLAT __attribute__((flatten))
+
 namespace fftbench::simd::FFTBENCH_ISA {
 
 using kernels::Complex;
@@ -62,14 +65,14 @@ FFTBENCH_INLINE void write(std::byte* to, const Value& value) {
 }
 
 template <class Real>
-FFTBENCH_INLINE Complex<Vector<Real>> load(Line line, Size offset) {
-  return {read<Vector<Real>>(line.re + offset), read<Vector<Real>>(line.im + offset)};
+FFTBENCH_INLINE Complex<Vector<Real>> load(const std::byte* from) {
+  return {read<Vector<Real>>(from), read<Vector<Real>>(from + vector_bytes)};
 }
 
 template <class Lane>
-FFTBENCH_INLINE void store(Line line, Size offset, const Complex<Lane>& value) {
-  write(line.re + offset, value.re);
-  write(line.im + offset, value.im);
+FFTBENCH_INLINE void store(std::byte* to, const Complex<Lane>& value) {
+  write(to, value.re);
+  write(to + vector_bytes, value.im);
 }
 
 // The first `count` scalars, where count may be anything; the other lanes are zero.
@@ -104,6 +107,17 @@ FFTBENCH_INLINE void write_some(std::byte* to, Vector<Real> value, Size count) {
   // AVX2's masked store is microcoded on AMD.
   __builtin_memcpy(to, &value, Size{4} * words);
 #endif
+}
+
+template <class Real>
+FFTBENCH_INLINE Complex<Vector<Real>> load_some(const std::byte* from, Size count) {
+  return {read_some<Real>(from, count), read_some<Real>(from + vector_bytes, count - lanes<Real>)};
+}
+
+template <class Real>
+FFTBENCH_INLINE void store_some(std::byte* to, const Complex<Vector<Real>>& value, Size count) {
+  write_some<Real>(to, value.re, count);
+  if (count > lanes<Real>) write_some<Real>(to + vector_bytes, value.im, count - lanes<Real>);
 }
 
 // Lane i is lane Pattern::at(i) of a followed by b.
@@ -142,6 +156,17 @@ struct SwapBlocks {
     return (i & Block) != 0 ? width + i - Block * (1 - Half) : i + Block * Half;
   }
 };
+
+// Between two vectors of a complex row, and its real and imaginary parts.
+template <class Real>
+FFTBENCH_INLINE Complex<Vector<Real>> deinterleave(const Complex<Vector<Real>>& row) {
+  return {shuffle<Real, EverySecond<0>>(row.re, row.im), shuffle<Real, EverySecond<1>>(row.re, row.im)};
+}
+
+template <class Real>
+FFTBENCH_INLINE Complex<Vector<Real>> interleave(const Complex<Vector<Real>>& parts) {
+  return {shuffle<Real, Interleave<0>>(parts.re, parts.im), shuffle<Real, Interleave<1>>(parts.re, parts.im)};
+}
 
 template <class Real, int Block>
 FFTBENCH_INLINE void swap_blocks(Vector<Real>* v) {
