@@ -31,6 +31,8 @@ endfunction()
 # fftbench_pytest_files(SUITE) registers each test_NAME.py of the current folder as SUITE.NAME. A file shows
 # as skipped if none of its tests ran, and is labelled gpu if its name says so.
 function(fftbench_pytest_files suite)
+  set(environment FFTBENCH=${PROJECT_BINARY_DIR}/fftbench MPIEXEC=${MPIEXEC_EXECUTABLE}
+                  FFTBENCH_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
   file(GLOB files CONFIGURE_DEPENDS test_*.py)
   foreach(file IN LISTS files)
     string(REGEX REPLACE ".*/test_(.*)\\.py$" "${suite}.\\1" name "${file}")
@@ -46,7 +48,7 @@ function(fftbench_pytest_files suite)
     set_tests_properties(${name} PROPERTIES
       LABELS "${labels}" TIMEOUT 900 PROCESSORS 2
       SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped(, [0-9]+ warnings?)? in [0-9.]+s"
-      ENVIRONMENT "FFTBENCH=${PROJECT_BINARY_DIR}/fftbench;MPIEXEC=${MPIEXEC_EXECUTABLE}")
+      ENVIRONMENT "${environment}")
   endforeach()
 endfunction()
 
