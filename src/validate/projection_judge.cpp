@@ -44,8 +44,10 @@ class ProjectionJudge final : public Judge {
     Tally tally;
     add_values<Wide>(tally, expected_.block);
     const Magnitude cells = total(tally, world);
-    // A few projections say little about the typical size of a value.
-    typical_ = product(shape_) / shape_[lead_] >= 16 ? cells.typical / line_gain_ : model_.rms;
+    // A few projections say little about the typical size of a value, and may overstate the error by chance.
+    const bool few = product(shape_) / shape_[lead_] < 16;
+    typical_ = few ? model_.rms : cells.typical / line_gain_;
+    if (few) model_.amplification *= 2;
     if (setup.preview) corner_line_ = lines_.line({});
   }
 
