@@ -69,19 +69,27 @@ class Tuning {
     set_timeout(requests.front().timeout_s);
     CaseData data;
     job.world().together([&] { data = describe_case(requests.front()); });
-    for (Config& request : requests) request.shape = data.config.shape;  // It may come from a file.
-    candidates_ = list_candidates(requests, data.problem,
-                                  job_resources(data.problem, job, data.config.device != DeviceKind::cpu));
+    for (Config& request : requests) {
+      request.shape = data.config.shape;  // It may come from a file.
+      request.axes = data.config.axes;
+    }
+    const Resources resources = job_resources(data.problem, job, data.config.device != DeviceKind::cpu);
+    try {
+      candidates_ = list_candidates(requests, data.problem, resources);
+    } catch (const Error& refusal) {
+      first_refusal_ = refusal;
+    }
     for (const Candidate& candidate : candidates_) trials_.push_back({candidate.levels});
     remarks_.resize(candidates_.size());
   }
 
-  void time_candidates() {
+  // Gives the first refusal if no candidate can run.
+  std::optional<Error> time_candidates() {
     search(trials_, budget_s_,
            {[&](std::size_t index, bool finalist) { return visit(index, finalist); },
             [&] { return elapsed_s(); }});
     search_s_ = elapsed_s();
-    if (ranking(trials_).empty()) throw Error(first_refusal_.value());
+    return ranking(trials_).empty() ? first_refusal_ : std::nullopt;
   }
 
   // The fastest candidate that passes validation. A fault in all would otherwise cost a validation of each.
@@ -210,20 +218,25 @@ ExitCode tune_command(const Options& options, Job& job) {
     }
     groups = group_by_problem(load_cases(options.config, options.overrides).cases);
     if (groups.size() > 1 && options.output) {
-      throw InputError(
-          fmt::format("the sweep makes {} different problems, and --output holds one config. Fix the swept "
-                      "keys with --set, "
-                      "or leave --output out to see each ranking",
-                      groups.size()));
+      throw InputError(fmt::format(
+          "the sweep makes {} different problems, and --output holds one config. Fix the swept keys with "
+          "--set, or leave --output out to see each ranking",
+          groups.size()));
     }
     if (options.output && world.is_root()) check_writable(*options.output);
   });
 
   ExitCode code = ExitCode::passed;
+  std::size_t skipped = 0;
   std::FILE* const people = options.output == "-" ? stderr : stdout;
   for (const std::vector<Config>& requests : groups) {
     Tuning tuning(requests, job, options.budget_s / static_cast<double>(groups.size()));
-    tuning.time_candidates();
+    if (const std::optional<Error> refusal = tuning.time_candidates()) {
+      if (++skipped == groups.size()) throw Error(*refusal);
+      if (world.is_root())
+        fmt::print(stderr, "warning: a problem of the sweep is skipped: {}\n", refusal->what());
+      continue;
+    }
     const std::optional<Config> winner = tuning.validate_winner();
     world.together([&] {
       if (!world.is_root()) return;

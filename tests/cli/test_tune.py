@@ -93,6 +93,12 @@ def test_every_workload_is_tuned(fftbench, tune):
     assert "--output" in tune({"shape": [8, 8, 8], "sweep": {"batch": [1, 2]}}, None, expect=2).stderr
 
 
+def test_a_problem_of_a_sweep_that_cannot_run_is_skipped(fftbench):
+    run = fftbench("tune", "--set", "sweep.shape=[32768x32768x32768,8x8x8]", "--budget", 1, expect=0)
+    assert "skipped" in run.stderr
+    assert run.stdout.count("passed validation") == 1
+
+
 def test_a_spent_budget_still_gives_the_default(tune):
     run = tune({"shape": [16, 16, 16]}, 2, budget=1e-6)
     assert len(ranking(run)) == 1
