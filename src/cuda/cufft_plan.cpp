@@ -79,7 +79,7 @@ CufftPlan::CufftPlan(FftShape shape, cudaStream_t stream) : type_(type_of(shape)
 
 void CufftPlan::run(void* input, void* output, bool inverse, void* work_area) {
   // Steps with different slices share a plan, and their work areas lie behind the slices.
-  if (work_bytes_ > 0 && work_area != work_area_) {
+  if (work_area != work_area_) {
     check(cufftSetWorkArea(handle_.value, work_area), "take its work area");
     work_area_ = work_area;
   }

@@ -28,7 +28,7 @@ class CufftPlan : Immovable {
   Handle handle_;
   cufftType type_;
   std::size_t work_bytes_ = 0;
-  void* work_area_ = nullptr;
+  std::optional<void*> work_area_;
 };
 
 }  // namespace fftbench

@@ -104,8 +104,7 @@ std::vector<std::pair<std::string, std::string>> gpu_library_versions() {
   std::vector<std::pair<std::string, std::string>> versions{
       {"cuda", cuda_version(CUDART_VERSION)}, {"cufft", cufft_version()}, {"nvrtc", compiler_version()}};
   if (const std::string nccl = nccl_version(); !nccl.empty()) versions.emplace_back("nccl", nccl);
-  if (const int driver = driver_version(); driver > 0)
-    versions.emplace_back("cuda_driver", cuda_version(driver));
+  if (const int driver = driver_version(); driver > 0) versions.emplace_back("driver", cuda_version(driver));
   return versions;
 }
 

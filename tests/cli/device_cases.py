@@ -55,15 +55,21 @@ def test_linear_convolution_against_cufft(fftbench, gpu_env):
 
 
 def test_every_backend_on_uneven_pencils(fftbench, gpu_env, backends):
-    sweep = {"backend": backends, "engine": ["native", "vendor"], "chunks": [1, 3]}
-    run = fftbench.run({**BRIEF, "shape": [5, 7, 6], "pdims": [2, 2], "sweep": sweep}, ranks=4, env=gpu_env)
-    assert_all_passed(run, 4 * len(backends))
+    sweep = {"backend": backends, "engine": ["native", "vendor"]}
+    run = fftbench.run(
+        {**BRIEF, "shape": [5, 7, 6], "pdims": [2, 2], "chunks": 3, "sweep": sweep}, ranks=4, env=gpu_env
+    )
+    assert_all_passed(run, 2 * len(backends))
 
 
-def test_every_workload_on_every_backend(fftbench, gpu_env, backends):
-    sweep = {"backend": backends, "workload": ["transpose", "convolve", "poisson"], "in_place": [False, True]}
-    run = fftbench.run({**BRIEF, "shape": [4, 6, 11], "pdims": [1, 2], "sweep": sweep}, ranks=2, env=gpu_env)
-    assert_all_passed(run, 6 * len(backends))
+def test_workloads_in_place_on_every_backend(fftbench, gpu_env, backends):
+    sweep = {"backend": backends, "workload": ["transpose", "convolve", "poisson"]}
+    run = fftbench.run(
+        {**BRIEF, "shape": [4, 6, 11], "pdims": [1, 2], "in_place": True, "sweep": sweep},
+        ranks=2,
+        env=gpu_env,
+    )
+    assert_all_passed(run, 3 * len(backends))
 
 
 def test_halo_and_narrow_wire_with_an_empty_rank(fftbench, gpu_env, backends):

@@ -4,9 +4,11 @@
 #include <cstring>
 
 #include "cuda/layout/elementwise_plan.h"
+#include "gpu/emulator/machine.h"
 #include "gpu/steps/emulated_device.h"
 #include "gpu/steps/sample_steps.h"
 #include "gpu/steps/step_check.h"
+#include "kernels/gpu/access.h"
 
 namespace fftbench::testing {
 namespace {
@@ -48,11 +50,18 @@ TEST(LargeArrays, StridesPast32BitsReachTheirElements) {
   EXPECT_EQ(values[6 * far + 17], -2);
 }
 
-TEST(LargeArrays, GetABlockForEveryTile) {
-  const Transform step = dense_step(Action::forward, Scalar::float32, {{1, 4}}, {1, 1, 1 << 16, 1 << 16});
+kernels::gpu::PassSpec huge;
+
+TEST(LargeArrays, EndWithTheLastLaneOfTheLastBlock) {
+  const Transform step = dense_step(Action::forward, Scalar::float32, {{1, 4}}, {1, 1, 1 << 17, 1 << 16});
   const NativeLaunch launch = plan_native(step, {});
-  EXPECT_EQ(Index{launch.blocks} * launch.passes[0].spec.tile.lanes, Index{1} << 32);
-  EXPECT_EQ(launch.passes[0].spec.sides[0].step, Index{8} << 32);
+  using namespace kernels::gpu;
+  huge = launch.passes[0].spec;
+  const Line last = line_of<huge>(tile_of<huge>(0, launch.blocks - 1), {huge.tile.lanes - 1, 0, true});
+  EXPECT_TRUE(last.exists);
+  EXPECT_EQ(last.at[1], (1 << 17) - 1);
+  EXPECT_EQ(last.at[2], (1 << 16) - 1);
+  EXPECT_EQ(huge.sides[source_side].step, Index{8} << 33);
 }
 
 TEST(LargeArrays, AreCopiedInLaunchesThatDivideExactly) {

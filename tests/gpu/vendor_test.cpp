@@ -62,10 +62,23 @@ TEST(VendorPlans, KeepScratchToAFractionOfTheField) {
   }
 }
 
-TEST(VendorPlans, GoPassByPassWhereTheWorkAreaIsTooLarge) {
+TEST(VendorPlans, SplitACubeWhoseWorkAreaIsTooLargeWithoutCopyingIt) {
   for (const Action action : {Action::forward, Action::inverse}) {
     const Transform step = cube(action, 509);
-    EXPECT_LE(plan_vendor(step, modelled_work_bytes).scratch_bytes, step.source[0].bytes() / 6);
+    const VendorPlan plan = plan_vendor(step, modelled_work_bytes);
+    EXPECT_LE(plan.scratch_bytes, step.source[0].bytes() * 8 / 7);
+    EXPECT_EQ(calls_in(plan), plan.operations.size());
+  }
+}
+
+TEST(VendorEngine, DoesACubeInPlanesAndThenAcrossThem) {
+  const auto device = make_emulated_device();
+  for (const Action action : {Action::forward, Action::inverse}) {
+    Transform step =
+        vendor_step(action, {{3, 6, action == Action::forward}, {2, 509}, {1, 16}}, {1, 1, 1, 1});
+    step.scale = 0.5;
+    EXPECT_GT(calls_in(plan_vendor(step, modelled_work_bytes)), 2);
+    EXPECT_TRUE(carries_out(*device, {"", step}));
   }
 }
 

@@ -48,15 +48,15 @@ std::optional<Elementwise> as_elementwise(const Step& step) {
   return std::nullopt;
 }
 
-std::vector<Box> cut_box(const Box& box, Index limit, int kept) {
+std::vector<Box> cut_box(const Box& box, Index limit) {
   if (box.empty()) return {};
+  if (box.count() <= limit) return {box};
   int dim = 0;
-  while (dim < dims && (dim == kept || box.extent(dim) == 1)) dim++;
-  if (box.count() <= limit || dim == dims) return {box};
+  while (box.extent(dim) == 1) dim++;
   const Index parts = ceil_div(box.extent(dim), std::max<Index>(limit / (box.count() / box.extent(dim)), 1));
   std::vector<Box> boxes;
   for (Index part = 0; part < parts; part++) {
-    for (const Box& piece : cut_box(split(box, dim, parts, part), limit, kept)) boxes.push_back(piece);
+    for (const Box& piece : cut_box(split(box, dim, parts, part), limit)) boxes.push_back(piece);
   }
   return boxes;
 }

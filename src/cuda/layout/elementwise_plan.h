@@ -38,7 +38,7 @@ inline int blocks_of(const kernels::gpu::ElementArguments& arguments) {
       ceil_div(arguments.count, kernels::gpu::element_threads * kernels::gpu::elements_per_thread));
 }
 
-// Boxes of at most `limit` elements that tile `box`. Outer dimensions are cut first, and `kept` never is.
-std::vector<Box> cut_box(const Box& box, Index limit, int kept = -1);
+// Boxes of at most `limit` elements that tile `box`. Outer dimensions are cut first.
+std::vector<Box> cut_box(const Box& box, Index limit);
 
 }  // namespace fftbench

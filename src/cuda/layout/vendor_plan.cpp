@@ -26,6 +26,13 @@ View imaginary_parts(const View& spectrum, int dim, Index bin) {
   return view;
 }
 
+// One point for each of the step's independent transforms.
+Box batch_of(const Transform& step) {
+  Box box = step.source.front().box;
+  for (const Pass& pass : step.passes) box = with_range(box, pass.dim, 0, 1);
+  return box;
+}
+
 // Operations, and what they need of scratch.
 struct Draft {
   std::vector<Operation> operations;
@@ -38,26 +45,25 @@ class VendorPlanner {
   VendorPlanner(const WorkAreaOf& work_area_of, Index reserved_bytes)
       : work_area_of_(work_area_of), reserved_bytes_(reserved_bytes) {}
 
+  // In as few calls as the limit on the work area allows.
   std::optional<Draft> direct(const Transform& step) const {
     if (!lies_ready(step)) return std::nullopt;
-    const View& source = step.source.front();
-    const int dim = step.passes.front().dim;
-    if (step.passes.size() > 1) return direct_in_parts(step, {source.box});
-    Index limit = source.box.count();
-    if (step.scale != 1) limit = std::min(limit, cached_part_bytes / source.element.bytes());
-    for (;; limit /= 2) {
-      const std::vector<Box> parts = cut_box(source.box, limit, dim);
-      const Index part_bytes = parts.front().count() * source.element.bytes();
-      if (parts.size() > few_calls && part_bytes < worthwhile_call_bytes) return std::nullopt;
+    const Box batch = batch_of(step);
+    const Index bytes_each = step.source.front().bytes() / batch.count();
+    Index count = batch.count();
+    if (step.scale != 1) count = std::clamp<Index>(cached_part_bytes / bytes_each, 1, count);
+    for (; count > 0; count /= 2) {
+      const std::vector<Box> parts = cut_box(batch, count);
+      if (parts.size() > few_calls && parts.front().count() * bytes_each < worthwhile_call_bytes) break;
       if (auto draft = direct_in_parts(step, parts)) return draft;
-      if (parts.front().count() == source.box.extent(dim)) return std::nullopt;
     }
+    return std::nullopt;
   }
 
   Draft single_pass(const Transform& step) const {
     if (auto draft = direct(step)) return *draft;
     const Pass& pass = step.passes.front();
-    const Box lines = with_range(step.source.front().box, pass.dim, 0, 1);
+    const Box lines = batch_of(step);
     const Index line_bytes = pass.bins() * 2 * bytes_of(step.precision);
     for (Index count = std::max<Index>(vendor_slice_bytes(step) / line_bytes, 1);; count /= 2) {
       const std::optional<Draft> draft = in_slices(step, cut_box(lines, count));
@@ -104,8 +110,8 @@ class VendorPlanner {
   std::optional<Draft> direct_in_parts(const Transform& step, const std::vector<Box>& parts) const {
     Draft draft;
     for (Box part : parts) {
-      const View source = step.source.front().clip(part);
       for (const Pass& pass : step.passes) part.hi[pass.dim] = pass.length;
+      const View source = step.source.front().clip(part);
       const View target = step.target.front().clip(part);
       if (!add_call(draft, step.passes,
                     library_call(step.passes, step.action == Action::inverse, source, target)) ||
@@ -190,7 +196,8 @@ class VendorPlanner {
   Index reserved_bytes_;  // At the start of scratch.
 };
 
-// For several passes that one call can't do, or not within its share of memory.
+// For several passes that one call can't do, or not within its share of memory. Of three, the inner two stay
+// together if they can, since cuFFT can't address the middle one alone.
 Draft pass_by_pass(const Transform& step, const WorkAreaOf& work_area_of) {
   const Box box = between_box(step);
   const View spare{scratch_buffer,
@@ -204,26 +211,34 @@ Draft pass_by_pass(const Transform& step, const WorkAreaOf& work_area_of) {
   all.slices_end = between == spare ? round_up(spare.bytes(), scratch_alignment) : 0;
   const VendorPlanner planner(work_area_of, all.slices_end);
 
-  const std::vector<Pass> passes = passes_in_order(step);
+  const std::vector<Pass> order = passes_in_order(step);
+  const View& target = step.target.front();
   View from = step.source.front();
-  for (const Pass& pass : passes) {
-    const bool is_last = &pass == &passes.back();
-    const View& target = step.target.front();
-    const View to =
-        is_last ? target : between.clip(with_range(from.box, pass.dim, 0, target.box.hi[pass.dim]));
-    const bool may_overwrite = step.may_overwrite_source || &pass != &passes.front();
-    const Draft draft = planner.single_pass({step.action,
-                                             step.engine,
-                                             step.precision,
-                                             {pass},
-                                             {from},
-                                             {to},
-                                             is_last ? step.scale : 1,
-                                             may_overwrite});
-    all.operations.insert(all.operations.end(), draft.operations.begin(), draft.operations.end());
-    all.slices_end = std::max(all.slices_end, draft.slices_end);
-    all.work_bytes = std::max(all.work_bytes, draft.work_bytes);
-    from = to;
+  const auto part = [&](std::size_t first, const std::vector<Pass>& passes) {
+    const bool is_last = first + passes.size() == order.size();
+    Box result = from.box;
+    for (const Pass& pass : passes) result.hi[pass.dim] = target.box.hi[pass.dim];
+    return Transform{step.action,
+                     step.engine,
+                     step.precision,
+                     passes,
+                     {from},
+                     {is_last ? target : between.clip(result)},
+                     is_last ? step.scale : 1,
+                     step.may_overwrite_source || first > 0};
+  };
+  const std::size_t plane_at = step.action == Action::inverse ? 1 : 0;
+  for (std::size_t next = 0; next < order.size();) {
+    std::optional<Draft> draft;
+    Transform done;
+    if (order.size() == 3 && next == plane_at)
+      draft = planner.direct(done = part(next, {step.passes[0], step.passes[1]}));
+    if (!draft) draft = planner.single_pass(done = part(next, {order[next]}));
+    all.operations.insert(all.operations.end(), draft->operations.begin(), draft->operations.end());
+    all.slices_end = std::max(all.slices_end, draft->slices_end);
+    all.work_bytes = std::max(all.work_bytes, draft->work_bytes);
+    from = done.target.front();
+    next += done.passes.size();
   }
   return all;
 }

@@ -141,6 +141,7 @@ FFTBENCH_DEVICE void discard_line(char* address) {
 #endif
 }
 
+// An add would be merged across the warp, by a shuffle that waits for its result at once.
 FFTBENCH_DEVICE int take_ticket(int* counter) {
   int old;
   asm volatile("atom.relaxed.gpu.global.inc.u32 %0, [%1], 0x7fffffff;" : "=r"(old) : "l"(counter) : "memory");
