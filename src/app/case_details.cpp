@@ -26,7 +26,8 @@ Index bytes_without_wire(Problem problem, const Strategy& strategy, const Job& j
 }
 
 bool fits_in_cache(const Plan& plan, const Strategy& strategy, const Job& job) {
-  const Index cache_bytes = strategy.device == DeviceKind::gpu ? 0 : cpu_cache_share_bytes(job.node());
+  const Index cache_bytes = strategy.device == DeviceKind::gpu ? job.ranks()[plan.rank].gpu.cache_bytes
+                                                               : cpu_cache_share_bytes(job.node());
   return !job.world().any(plan.input.bytes() > cache_bytes);
 }
 

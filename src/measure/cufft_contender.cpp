@@ -20,7 +20,7 @@ class CufftContender final : public Contender {
   void restore() override {
     if (fresh_) return;
     if (setup_.problem.has_spectrum()) {
-      reset();
+      cufft_->normalize();
     } else if (setup_.problem.in_place) {
       reset();
     }
