@@ -98,7 +98,9 @@ StagedFile::StagedFile(std::string path, Index added_bytes)
     throw InputError(
         fmt::format("can't write {}: it is a folder, a pipe or a device. Name an HDF5 file", path_));
   }
-  if (access(target_.c_str(), W_OK) != 0 && errno != ENOENT) refuse_write(path_, std::strerror(errno));
+  if (access(folder.c_str(), W_OK) != 0 || (access(target_.c_str(), W_OK) != 0 && errno != ENOENT)) {
+    refuse_write(path_, std::strerror(errno));
+  }
 
   const std::string staged =
       folder / fmt::format("{}.partial-{:08x}", target.filename().string().substr(0, max_name_bytes),
