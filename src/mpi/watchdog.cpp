@@ -126,6 +126,8 @@ void check_blocked_wait() {
 
 [[noreturn]] void end_on_sigterm() {
   alarm(last_resort_s);
+  // The signal may be the launcher's answer to an abort whose notice the main thread has yet to read.
+  sleep_s(election_s);
   if (!state.ending.exchange(true)) {
     const std::string message = fmt::format(
         "ended by SIGTERM{}: the job was cancelled or reached its time limit, or another rank died",
@@ -190,7 +192,7 @@ void report_progress() {
   const double time_s = now_s();
   state.progress_s = time_s;
   state.active_s.store(time_s, std::memory_order_relaxed);
-  if (time_s - state.listened_s >= interval_s()) listen(time_s);
+  if (time_s - state.listened_s >= interval_s() || state.terminated) listen(time_s);
 }
 
 Waiting::Waiting(const char* step) : outer_step_(state.step), start_s_(now_s()) {

@@ -16,8 +16,10 @@ NOTE_PID = ["sh", "-c", 'echo $$ > "pid${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-0}}";
 PATIENT_LAUNCHER = {"OMPI_MCA_odls_base_sigkill_timeout": "1"}
 
 
-def errors(run):
-    return [line for line in run.stderr.splitlines() if line.startswith("error: ")]
+def only_error(run):
+    errors = [line for line in run.stderr.splitlines() if line.startswith("error: ")]
+    assert len(errors) == 1, run.stderr
+    return errors[0]
 
 
 def start_burn_in(fftbench, ranks, timeout_s=600):
@@ -47,7 +49,7 @@ def assert_nothing_lost(run):
 @pytest.mark.parametrize("ranks", [None, 3])
 def test_a_stall_times_out(fftbench, ranks):
     run = fftbench.run({**SMALL, "inject": "stall", "timeout_s": 0.5}, ranks=ranks, expect=3, timeout=30)
-    (message,) = errors(run)
+    message = only_error(run)
     assert "timed out" in message and "small" in message
     assert ranks is None or "rank 2" in message
 
@@ -64,7 +66,7 @@ def test_a_stopped_rank_is_named(fftbench, rank):
     signal_rank(fftbench, rank, signal.SIGSTOP)
     run = fftbench.finish(process, timeout=30)
     assert run.code == 3
-    (message,) = errors(run)
+    message = only_error(run)
     assert f"rank {rank} on" in message and "small" in message
     assert_nothing_lost(run)
 
@@ -75,7 +77,7 @@ def test_a_killed_rank_ends_the_job(fftbench, rank):
     signal_rank(fftbench, rank, signal.SIGKILL)
     run = fftbench.finish(process, timeout=30)
     assert run.code != 0
-    (message,) = errors(run)
+    message = only_error(run)
     assert "small" in message
     assert_nothing_lost(run)
 
@@ -87,14 +89,14 @@ def test_sigterm_names_the_step(fftbench, ranks):
         signal_rank(fftbench, rank, signal.SIGTERM)
     run = fftbench.finish(process, timeout=30)
     assert run.code != 0
-    (message,) = errors(run)
+    message = only_error(run)
     assert "SIGTERM" in message and "small" in message
     assert_nothing_lost(run)
 
 
 def test_an_error_on_every_rank_is_printed_once_without_an_abort(fftbench):
     run = fftbench("--config", "absent.json", ranks=4, expect=2)
-    (message,) = errors(run)
+    message = only_error(run)
     assert "absent.json" in message
     assert "MPI_ABORT" not in run.stderr
 
@@ -115,7 +117,7 @@ def test_long_messages_go_in_pieces(fftbench):
 
 
 def test_a_wrong_message_limit_is_refused(fftbench):
-    (message,) = errors(fftbench("info", ranks=2, env={"FFTBENCH_MAX_MESSAGE_BYTES": "1k"}, expect=2))
+    message = only_error(fftbench("info", ranks=2, env={"FFTBENCH_MAX_MESSAGE_BYTES": "1k"}, expect=2))
     assert "FFTBENCH_MAX_MESSAGE_BYTES" in message
 
 
@@ -126,5 +128,5 @@ def test_every_rank_gives_the_exit_code_to_a_wrapper(fftbench):
 
 @pytest.mark.parametrize("words", [["info"], ["plan", "--set", "shape=4x4x4"]])
 def test_lost_standard_output_is_an_error(fftbench, words):
-    (message,) = errors(fftbench(*words, prefix=["sh", "-c", 'exec "$@" > /dev/full', "sh"], expect=3))
+    message = only_error(fftbench(*words, prefix=["sh", "-c", 'exec "$@" > /dev/full', "sh"], expect=3))
     assert "standard output" in message
