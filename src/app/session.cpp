@@ -130,10 +130,10 @@ void require_memory(const MemoryNeed& need, const Problem& problem, Job& job, co
     constexpr double margin = 0.9;  // Not all of the need shrinks with the field.
     const double fraction = margin * static_cast<double>(std::max<Index>(shortage->available_bytes, 1)) /
                             static_cast<double>(shortage->needed_bytes);
-    const bool on_gpu = shortage->resource.starts_with("GPU");
+    const bool on_gpu = shortage->resource.starts_with("device");
     const std::string shape = smaller_shape(problem, fraction);
     std::vector<std::string> remedies;
-    if (shortage->resource.starts_with("/dev/shm")) remedies.emplace_back(R"(backend "mpi")");
+    if (shortage->resource.find("/dev/shm") != std::string::npos) remedies.emplace_back(R"(backend "mpi")");
     if (!problem.in_place) remedies.emplace_back("in_place");
     if (!hint.empty() && !on_gpu) remedies.push_back(hint);
     throw MachineError(

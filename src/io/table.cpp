@@ -143,6 +143,7 @@ std::string settings_text(const Config& config, const std::vector<std::string>& 
   const Json json = config_json(config);
   std::vector<std::string> settings;
   for (const std::string& key : keys) {
+    if (json[key].is_null()) continue;
     settings.push_back(key + "=" + json[key].dump(-1, ' ', false, Json::error_handler_t::replace));
     std::erase(settings.back(), '"');
   }
@@ -150,7 +151,8 @@ std::string settings_text(const Config& config, const std::vector<std::string>& 
 }
 
 std::string case_label(const Config& config, const std::vector<std::string>& keys) {
-  return text::printable(config.name) + (keys.empty() ? "" : " " + settings_text(config, keys));
+  const std::string settings = settings_text(config, keys);
+  return text::printable(config.name) + (settings.empty() ? "" : " " + settings);
 }
 
 std::string results_table(const std::vector<CaseResult>& results, const std::vector<std::string>& keys) {

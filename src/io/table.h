@@ -11,7 +11,7 @@ namespace fftbench {
 // The keys in which the cases differ.
 std::vector<std::string> varying_keys(const std::vector<Config>& cases);
 
-// Such as "backend=mpi pdims=[1,2]".
+// Such as "backend=mpi pdims=[1,2]". Unset keys are left out.
 std::string settings_text(const Config& config, const std::vector<std::string>& keys);
 
 // The case's name, then those settings.

@@ -41,8 +41,13 @@ def test_fftw_mpi_follows_our_settings(fftbench):
 
 def test_fftw_mpi_gets_our_threads(fftbench):
     sweep = {"workload": ["convolve", "poisson"]}
-    run = fftbench.run({**QUICK, "shape": [64, 64, 128], "axes": [2], "threads": 2, "sweep": sweep})
+    run = fftbench.run({**QUICK, "shape": [64, 128, 128], "axes": [2], "threads": 2, "sweep": sweep})
     assert all("2 threads" in baseline["settings"] for baseline in passed_baselines(run))
+
+
+def test_a_small_case_is_right_whichever_thread_count_wins(fftbench):
+    sweep = {"workload": ["fft", "convolve"]}
+    assert len(passed_baselines(fftbench.run({**QUICK, "threads": 2, "sweep": sweep}))) == 2
 
 
 def test_fftw_mpi_does_every_workload_on_any_axes(fftbench):

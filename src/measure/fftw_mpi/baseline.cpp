@@ -9,6 +9,7 @@
 #include "measure/fftw_mpi/api.h"
 #include "measure/pointwise.h"
 #include "measure/redistribute.h"
+#include "measure/sampler.h"
 #include "mpi/communicator.h"
 #include "mpi/watchdog.h"
 #include "support/error.h"
@@ -264,9 +265,7 @@ class FftwContender final : public Contender {
   bool fresh_ = false;  // Whether the field holds the input as it was loaded.
 };
 
-}  // namespace
-
-PlannedBaseline plan_fftw_mpi(const BaselineSetup& setup, const Communicator& world) {
+PlannedBaseline plan_as_set(const BaselineSetup& setup, const Communicator& world) {
   const FftwLayout layout = fftw_layout(setup.problem, world.size());
   PlannedBaseline baseline;
   if (setup.problem.precision == Scalar::float32) {
@@ -280,6 +279,29 @@ PlannedBaseline plan_fftw_mpi(const BaselineSetup& setup, const Communicator& wo
       "FFTW_MEASURE, {}, {}, {} thread{} per rank", layout.distributed ? spectrum : "no exchange",
       setup.problem.in_place ? "in place" : "out of place", setup.threads, setup.threads == 1 ? "" : "s");
   return baseline;
+}
+
+double trial_s(Contender& contender, const Problem& problem, const Communicator& world) {
+  constexpr int rounds = 7;
+  contender.reset();
+  std::vector<Series> series{{&contender, problem.has_spectrum()}};
+  sample_all_but_last(series, {.iterations = rounds + 1}, world, [](int) {});
+  return median(series[0].forward_s) + (problem.has_spectrum() ? median(series[0].inverse_s) : 0);
+}
+
+}  // namespace
+
+// FFTW_MEASURE uses the threads that it is given even where they cost more than they gain.
+PlannedBaseline plan_fftw_mpi(const BaselineSetup& setup, const Communicator& world) {
+  constexpr Index points_worth_a_thread = Index{1} << 18;
+  PlannedBaseline threaded = plan_as_set(setup, world);
+  const Index points_per_thread = product(setup.problem.shape) / world.size() / setup.threads;
+  if (setup.threads == 1 || points_per_thread > points_worth_a_thread) return threaded;
+  BaselineSetup alone = setup;
+  alone.threads = 1;
+  PlannedBaseline serial = plan_as_set(alone, world);
+  const double threaded_s = trial_s(*threaded.contender, setup.problem, world);
+  return std::move(trial_s(*serial.contender, setup.problem, world) < threaded_s ? serial : threaded);
 }
 
 Index fftw_mpi_host_bytes(const Problem& problem, int ranks) {
