@@ -20,7 +20,7 @@ from .figures import (
 def size_ticks(cases: list[Case]) -> dict[float, str]:
     def short(case: Case) -> str:
         cube = len(case.shape) == 3 and len(set(case.shape)) == 1
-        return f"{case.shape[0]}³" if cube else case.size
+        return f"{case.batch} of " * (case.batch > 1) + (f"{case.shape[0]}³" if cube else case.size)
 
     return {case.points: short(case) for case in reversed(cases)}
 

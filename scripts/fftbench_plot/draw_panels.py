@@ -26,6 +26,7 @@ HUES = {
 HATCHES = ["", "//", "..", "xx"]
 STYLES = {"inverse": ("--", "s"), "roundtrip": ("--", "s"), "ideal": (":", ""), "tolerance": (":", "_")}
 SHARED = "†"
+AXIS_CHARACTERS = 48
 
 
 def style_of(name: str) -> dict[str, str]:
@@ -59,7 +60,10 @@ def set_log_x(axes: Axes, ticks: dict[float, str]) -> None:
     axes.set_xscale("log")
     axes.set_xlim(low / math.exp(span / 12), high * math.exp(span / 12))
     axes.xaxis.set_minor_locator(ticker.NullLocator())
-    slanted = len(kept) > 2 and sum(len(ticks[tick]) for tick in kept) > 30
+    slanted = any(
+        (len(ticks[left]) + len(ticks[right])) / 2 + 1 > AXIS_CHARACTERS * math.log(right / left) / span
+        for left, right in zip(kept, kept[1:])
+    )
     axes.set_xticks(kept)
     axes.set_xticklabels(
         [ticks[tick] for tick in kept], **({"rotation": 35, "ha": "right"} if slanted else {})
