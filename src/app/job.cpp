@@ -153,8 +153,10 @@ std::unique_ptr<Device> Job::make_device(const Strategy& strategy) {
   set_yielding(shared_core(on_cpu ? strategy.threads : 1));
   const auto shared = [this](Index bytes) { return allocate_shared(node_, node_ranks_, bytes); };
   std::unique_ptr<Device> device;
-  world_.together(
-      [&] { device = on_cpu ? make_cpu_device(strategy, shared) : make_gpu_device(node_, node_ranks_); });
+  world_.together([&] {
+    device = on_cpu ? make_cpu_device(strategy, shared)
+                    : make_gpu_device(node_, node_ranks_, strategy.planning, auto_threads());
+  });
   return device;
 }
 

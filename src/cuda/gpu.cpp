@@ -122,8 +122,9 @@ std::string gpu_peer_unusable_reason(const Communicator& node) {
   return "";
 }
 
-std::unique_ptr<Device> make_gpu_device(const Communicator& node, const std::vector<int>& node_ranks) {
-  return std::make_unique<GpuDevice>(node, node_ranks);
+std::unique_ptr<Device> make_gpu_device(const Communicator& node, const std::vector<int>& node_ranks,
+                                        Planning planning, int cores) {
+  return std::make_unique<GpuDevice>(node, node_ranks, PlanningEffort{planning, cores});
 }
 
 }  // namespace fftbench

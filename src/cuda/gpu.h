@@ -35,8 +35,10 @@ std::vector<std::pair<std::string, std::string>> gpu_library_versions();
 std::string nccl_unusable_reason(const Communicator& world);
 std::string gpu_peer_unusable_reason(const Communicator& node);
 
-// `node` must outlive the device. `node_ranks` gives the world rank of each rank of `node`.
-std::unique_ptr<Device> make_gpu_device(const Communicator& node, const std::vector<int>& node_ranks);
+// `node` must outlive the device. `node_ranks` gives the world rank of each rank of `node`. `cores` can
+// compile this rank's kernels.
+std::unique_ptr<Device> make_gpu_device(const Communicator& node, const std::vector<int>& node_ranks,
+                                        Planning planning, int cores);
 
 // Collective. `device` is from make_gpu_device. Ranks may share a GPU, and `shared_gpu` says if any do.
 std::unique_ptr<Transport> make_nccl_transport(const Communicator& world, Device& device, bool shared_gpu);

@@ -33,9 +33,10 @@ HostBlock block_of(const View& view, const Box& box, const Memory& memory) {
 
 }  // namespace
 
-GpuDevice::GpuDevice(const Communicator& node, std::vector<int> node_ranks)
+GpuDevice::GpuDevice(const Communicator& node, std::vector<int> node_ranks, const PlanningEffort& effort)
     : node_(node),
       node_ranks_(std::move(node_ranks)),
+      effort_(effort),
       traits_(current_traits()),
       stream_(make_stream()),
       kernels_(traits_.architecture) {}
@@ -68,7 +69,9 @@ void GpuDevice::anticipate(const Plan& plan) {
     for (const Step& step : *program) {
       const auto* transform = std::get_if<Transform>(&step.work);
       if (transform != nullptr && transform->engine == Engine::native) {
-        sources.insert(native_source(plan_native(*transform, traits_)));
+        for (const NativeLaunch& entrant : race_entrants(*transform, traits_, effort_)) {
+          sources.insert(native_source(entrant));
+        }
       }
       const std::optional<Elementwise> work = as_elementwise(step);
       if (work && !is_plain(*work)) sources.insert(elementwise_source(work->precision()));
@@ -98,7 +101,17 @@ Index GpuDevice::table_bytes() const {
 }
 
 void GpuDevice::add_native(const Transform& step, const AddressOf& address_of, LaunchList& task) {
-  const NativeLaunch launch = plan_native(step, traits_);
+  const auto time_s = [&](const NativeLaunch& entrant) {
+    LaunchList trial;
+    add_launch(entrant, address_of, trial);
+    report_progress();
+    return time_briefly(trial, stream());
+  };
+  const std::vector<NativeLaunch> entrants = race_entrants(step, traits_, effort_);
+  add_launch(race_winner(entrants, time_s), address_of, task);
+}
+
+void GpuDevice::add_launch(const NativeLaunch& launch, const AddressOf& address_of, LaunchList& task) {
   const Kernel* kernel = &kernels_.get(native_source(launch), launch.shared_bytes);
   const auto arguments =
       bind_native(launch, address_of, [&](const auto& table) { return store_table(table, task); });

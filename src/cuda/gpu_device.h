@@ -5,6 +5,7 @@
 
 #include "cuda/cufft_plan.h"
 #include "cuda/kernel.h"
+#include "cuda/layout/race.h"
 #include "cuda/layout/vendor_plan.h"
 #include "cuda/tasks.h"
 
@@ -14,7 +15,7 @@ class Communicator;
 
 class GpuDevice final : public Device {
  public:
-  GpuDevice(const Communicator& node, std::vector<int> node_ranks);
+  GpuDevice(const Communicator& node, std::vector<int> node_ranks, const PlanningEffort& effort);
 
   std::unique_ptr<Allocation> allocate(const Buffer& buffer) override;
   Index scratch_bytes(const Transform& step) override;
@@ -37,11 +38,13 @@ class GpuDevice final : public Device {
   const std::byte* store_table(const std::vector<std::byte>& table, LaunchList& task);
 
   void add_native(const Transform& step, const AddressOf& address_of, LaunchList& task);
+  void add_launch(const NativeLaunch& launch, const AddressOf& address_of, LaunchList& task);
   void add_vendor(const Transform& step, const Memory& memory, const AddressOf& address_of, LaunchList& task);
   void add_elementwise(const Elementwise& work, const AddressOf& address_of, LaunchList& task);
 
   const Communicator& node_;
   std::vector<int> node_ranks_;
+  PlanningEffort effort_;
   GpuTraits traits_;
   Stream stream_;
   KernelStore kernels_;

@@ -13,7 +13,7 @@
 namespace fftbench {
 namespace {
 
-constexpr std::size_t compilers_at_once = 8;
+constexpr std::size_t compilers_at_once = 16;
 
 // The runtime can load machine code itself only from CUDA 12.8 on, so the driver's functions are used. They
 // are looked up, not linked: the program must start where there is no driver.

@@ -1,5 +1,8 @@
 #include "cuda/tasks.h"
 
+#include <algorithm>
+#include <chrono>
+
 #include "support/error.h"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
@@ -60,6 +63,21 @@ ProfileRange::~ProfileRange() { FFTBENCH_NVTX(nvtxRangePop()); }
 void LaunchList::run() {
   const ProfileRange range(name);
   for (const std::function<void()>& launch : launches) launch();
+}
+
+double time_briefly(Task& task, cudaStream_t stream) {
+  const auto each_s = [&](int runs) {
+    const auto start = std::chrono::steady_clock::now();
+    for (int run = 0; run < runs; run++) task.run();
+    wait_for(stream);
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / runs;
+  };
+  each_s(1);
+  // Short kernels are timed in a row, so that the launch and the wait count for little.
+  constexpr double long_enough_s = 2e-3;
+  constexpr int runs_in_a_row = 4;
+  const double once_s = each_s(1);
+  return once_s > long_enough_s ? once_s : std::min({once_s, each_s(runs_in_a_row), each_s(runs_in_a_row)});
 }
 
 std::unique_ptr<Task> make_graph(std::span<Task* const> tasks, cudaStream_t stream) {

@@ -25,6 +25,9 @@ struct LaunchList final : Task {
   void run() override;
 };
 
+// The seconds that one run takes once it is warm. `task` is on `stream`.
+double time_briefly(Task& task, cudaStream_t stream);
+
 // `tasks` are launch lists on `stream`. Null if they are too few to gain, or if CUDA can't capture them.
 std::unique_ptr<Task> make_graph(std::span<Task* const> tasks, cudaStream_t stream);
 

@@ -53,8 +53,8 @@ class Device : Immovable {
   // Comes before the plan's first `prepare`, so that its kernels can be compiled side by side.
   virtual void anticipate(const Plan& /*plan*/) {}
 
-  // For a Transform, Copy or Clear. It may overwrite scratch, but no buffer. Equal plans and kernels are made
-  // once, since a program may have hundreds of like steps.
+  // For a Transform, Copy or Clear. It may run the step to time it, so no buffer holds data yet. Equal plans
+  // and kernels are made once, since a program may have hundreds of like steps.
   virtual std::unique_ptr<Task> prepare(const Step& step, const Memory& memory) = 0;
 
   // One task that replays these, such as a CUDA graph; null where that wouldn't help.

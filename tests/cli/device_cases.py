@@ -79,6 +79,12 @@ def test_halo_and_narrow_wire_with_an_empty_rank(fftbench, gpu_env, backends):
         assert_all_passed(fftbench.run({**base, **extra}, ranks=3, env=gpu_env), len(backends))
 
 
+def test_kernels_that_are_timed_while_planning_leave_the_data_alone(fftbench, gpu_env):
+    config = {"shape": [8, 4, 16], "backend": "mpi", "engine": "native", "planning": "measure"}
+    run = fftbench.run({**BRIEF, **config, "sweep": {"workload": ["fft", "convolve"]}}, ranks=2, env=gpu_env)
+    assert_all_passed(run, 2)
+
+
 def test_a_planted_fault_is_caught(fftbench, gpu_env):
     run = fftbench.run({**BRIEF, "shape": [4, 4, 8], "inject": "one-bin"}, env=gpu_env, expect=1)
     assert run.case["status"] == "failed"

@@ -23,6 +23,14 @@ void check_random_steps(int passes, unsigned count) {
 TEST(NativeKernels, DoRandomStepsOfOnePass) { check_random_steps(1, 600); }
 TEST(NativeKernels, DoRandomStepsOfTwoPasses) { check_random_steps(2, 200); }
 
+TEST(NativeKernels, DoRandomStepsAsEachRival) {
+  for (unsigned seed = 0; seed < 200; seed++) {
+    const auto device = make_emulated_device({.traits = {.multiprocessors = 1}, .rival = 1 + seed / 4 % 12});
+    const Transform step = random_transform(Engine::native, seed % 4 == 0 ? 2 : 1, seed);
+    ASSERT_TRUE(carries_out(*device, {"", step})) << "seed " << seed << ": " << describe(step);
+  }
+}
+
 TEST(NativeKernels, CopyAndClear) {
   const auto device = make_emulated_device();
   for (unsigned seed = 0; seed < 300; seed++)
@@ -82,7 +90,7 @@ TEST(NativeKernels, NeverDeadlockHoweverFewBlocksAreResident) {
   through_ring.may_overwrite_source = false;
   const NativeLaunch launch = plan_native(through_ring, {});
   ASSERT_GT(launch.schedule.groups, 2 * launch.schedule.ring_groups);
-  ASSERT_GT(launch.schedule.ring_groups, launch.schedule.lag);
+  ASSERT_GT(launch.schedule.ring_groups, launch.lag);
   for (const int resident : {1, 2, 7}) {
     for (const int multiprocessors : {1, 132}) {
       const auto device = make_emulated_device({{.multiprocessors = multiprocessors}, resident});

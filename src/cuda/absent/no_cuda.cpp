@@ -20,8 +20,8 @@ std::string nccl_unusable_reason(const Communicator& /*world*/) { return reason;
 
 std::string gpu_peer_unusable_reason(const Communicator& /*node*/) { return reason; }
 
-std::unique_ptr<Device> make_gpu_device(const Communicator& /*node*/,
-                                        const std::vector<int>& /*node_ranks*/) {
+std::unique_ptr<Device> make_gpu_device(const Communicator& /*node*/, const std::vector<int>& /*node_ranks*/,
+                                        Planning /*planning*/, int /*cores*/) {
   throw MachineError(reason);
 }
 

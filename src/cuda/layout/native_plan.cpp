@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <climits>
 #include <cmath>
-#include <limits>
 
 #include "cuda/layout/pass_sides.h"
 #include "cuda/layout/tables.h"
@@ -20,7 +20,7 @@ constexpr Index group_bytes = 512 << 10;  // Small planes go together, so that t
 constexpr int turns_per_block = 16;
 
 int checked_count(Index count) {
-  if (count > std::numeric_limits<int>::max() / 2) {
+  if (count > INT_MAX / 2) {
     throw MachineError(
         fmt::format("a GPU step has {} tiles, too many for one launch; use more ranks", count));
   }
@@ -91,51 +91,46 @@ Index add_fused_passes(const Transform& step, NativeLaunch& launch) {
 }
 
 // The second pass should reach a group just as the first has finished it. That is when about as many tickets
-// have been drawn as blocks are resident; any later, and L2 must hold more planes.
-void schedule_planes(NativeLaunch& launch, Index bytes_per_group, const GpuTraits& traits) {
+// have been drawn as blocks are resident; any later, and L2 must hold more planes. Returns that lag, and then
+// a shorter and a longer one.
+std::vector<int> likely_lags(const Schedule& schedule, int resident, Index bytes_per_group,
+                             const GpuTraits& traits) {
+  const double expected = std::min(0.9 * resident / (schedule.first_tiles + schedule.second_tiles),
+                                   static_cast<double>(traits.cache_bytes / 4 / bytes_per_group));
+  const int longest =
+      std::min(schedule.groups, schedule.ring_groups != 0 ? schedule.ring_groups / 2 : INT_MAX);
+  std::vector<int> lags;
+  for (const double lag : {expected, 0.65 * expected, 1.4 * expected + 1}) {
+    const int rounded = std::max(std::min(static_cast<int>(std::lround(lag)), longest), 1);
+    if (std::ranges::find(lags, rounded) == lags.end()) lags.push_back(rounded);
+  }
+  return lags;
+}
+
+// Returns the lags that the schedule allows.
+std::vector<int> schedule_planes(NativeLaunch& launch, Index bytes_per_group, const GpuTraits& traits) {
   Schedule& schedule = launch.schedule;
   const auto tiles = [](const PassSpec& spec) {
     return checked_count(ceil_div(spec.lines.per_group, spec.tile.lanes));
   };
   schedule.first_tiles = tiles(launch.passes[0].spec);
   schedule.second_tiles = tiles(launch.passes[1].spec);
-  const int per_round = schedule.first_tiles + schedule.second_tiles;
   const int resident = traits.multiprocessors * launch.blocks_per_multiprocessor;
-  Index lag =
-      std::min<Index>(std::lround(0.9 * resident / per_round), traits.cache_bytes / 4 / bytes_per_group);
-  if (schedule.ring_groups != 0) lag = std::min<Index>(lag, schedule.ring_groups / 2);
-  schedule.lag = static_cast<int>(std::clamp<Index>(lag, 1, schedule.groups));
+  std::vector<int> lags = likely_lags(schedule, resident, bytes_per_group, traits);
 
   // The spare blocks keep every multiprocessor busy to the end, however many have used up their turns.
-  const int tickets = checked_count(Index{schedule.groups + schedule.lag} * per_round);
+  const int tickets = checked_count(Index{schedule.groups + std::ranges::max(lags)} *
+                                    (schedule.first_tiles + schedule.second_tiles));
   schedule.turns = tickets > 4 * resident ? turns_per_block : 1;
   schedule.blocks = static_cast<int>(std::min<Index>(ceil_div(tickets, schedule.turns) + resident, tickets));
   schedule.mailbox = launch.shared_bytes / static_cast<int>(sizeof(int));
   launch.shared_bytes += mailbox_bytes;
   launch.blocks = schedule.blocks;
   launch.counters = checked_count(group_counters + Index{2} * schedule.groups);
+  return lags;
 }
 
-}  // namespace
-
-NativeLaunch plan_native(const Transform& step, const GpuTraits& traits) {
-  for (const Pass& pass : step.passes) {
-    if (gpu_native_supports(pass, step.precision)) continue;
-    throw InputError(
-        fmt::format("the GPU's native engine has no length {}; set engine to \"auto\"", pass.length));
-  }
-  NativeLaunch launch{step.precision};
-  const bool fused = step.passes.size() == 2;
-  const Index group_planes = fused ? add_fused_passes(step, launch) : 0;
-  if (!fused) launch.passes = {single_pass(step)};
-
-  const auto value_bytes = static_cast<int>(2 * bytes_of(step.precision));
-  std::vector<TileRequest> requests;
-  for (const NativePass& pass : launch.passes) {
-    requests.push_back(
-        {pass.spec.tile, value_bytes, pass.spec.lines.per_group, fused ? launch.schedule.groups : 1});
-  }
-  const BlockShape shape = choose_block_shape(requests, traits);
+NativeLaunch with_shape(NativeLaunch launch, const BlockShape& shape, int value_bytes) {
   for (std::size_t i = 0; i < launch.passes.size(); i++) {
     PassSpec& spec = launch.passes[i].spec;
     spec.tile = shape.tiles[i];
@@ -146,13 +141,45 @@ NativeLaunch plan_native(const Transform& step, const GpuTraits& traits) {
   launch.threads = shape.tiles.front().threads;
   launch.blocks_per_multiprocessor = shape.blocks_per_multiprocessor;
   launch.shared_bytes = shape.shared_bytes;
-  if (fused) {
-    schedule_planes(launch, group_planes * plane_ring(step).plane_bytes, traits);
-  } else {
-    const PassSpec& spec = launch.passes.front().spec;
-    launch.blocks = checked_count(ceil_div(spec.lines.count, spec.tile.lanes));
-  }
   return launch;
+}
+
+}  // namespace
+
+std::vector<NativeLaunch> plan_rivals(const Transform& step, const GpuTraits& traits, int kernels) {
+  for (const Pass& pass : step.passes) {
+    if (gpu_native_supports(pass, step.precision)) continue;
+    throw InputError(
+        fmt::format("the GPU's native engine has no length {}; set engine to \"auto\"", pass.length));
+  }
+  NativeLaunch common{step.precision};
+  const bool fused = step.passes.size() == 2;
+  const Index group_planes = fused ? add_fused_passes(step, common) : 0;
+  if (!fused) common.passes = {single_pass(step)};
+
+  const auto value_bytes = static_cast<int>(2 * bytes_of(step.precision));
+  std::vector<TileRequest> requests;
+  for (const NativePass& pass : common.passes) {
+    requests.push_back(
+        {pass.spec.tile, value_bytes, pass.spec.lines.per_group, fused ? common.schedule.groups : 1});
+  }
+  std::vector<NativeLaunch> rivals;
+  for (const BlockShape& shape : choose_block_shapes(requests, traits, kernels)) {
+    NativeLaunch launch = with_shape(common, shape, value_bytes);
+    if (fused) {
+      for (const int lag : schedule_planes(launch, group_planes * plane_ring(step).plane_bytes, traits)) {
+        rivals.emplace_back(launch).lag = lag;
+      }
+    } else {
+      const PassSpec& spec = launch.passes.front().spec;
+      rivals.emplace_back(launch).blocks = checked_count(ceil_div(spec.lines.count, spec.tile.lanes));
+    }
+  }
+  return rivals;
+}
+
+NativeLaunch plan_native(const Transform& step, const GpuTraits& traits) {
+  return plan_rivals(step, traits, 1).front();
 }
 
 KernelArguments bind_native(const NativeLaunch& launch, const AddressOf& address_of,
@@ -160,7 +187,7 @@ KernelArguments bind_native(const NativeLaunch& launch, const AddressOf& address
   const auto stored = [&](const std::vector<std::byte>& table) {
     return const_cast<char*>(reinterpret_cast<const char*>(store_table(table)));
   };
-  KernelArguments arguments{};
+  KernelArguments arguments{.lag = launch.lag};
   for (std::size_t i = 0; i < launch.passes.size(); i++) {
     const NativePass& pass = launch.passes[i];
     PassArguments& bound = arguments.passes[i];

@@ -37,8 +37,14 @@ struct NativeLaunch {
   int blocks_per_multiprocessor = 1;
   int shared_bytes = 0;
   int counters = 0;
+  int lag = 0;
 };
 
+// Launches that all do the step: up to `kernels` kernels, each with a few lags if it has two passes. The
+// first is the one that the cost model expects to be fastest.
+std::vector<NativeLaunch> plan_rivals(const Transform& step, const GpuTraits& traits, int kernels);
+
+// That first one.
 NativeLaunch plan_native(const Transform& step, const GpuTraits& traits);
 
 kernels::gpu::KernelArguments bind_native(const NativeLaunch& launch, const AddressOf& address_of,

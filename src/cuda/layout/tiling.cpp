@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "cuda/layout/shared_layout.h"
 #include "support/error.h"
@@ -199,40 +200,68 @@ std::vector<Block> possible_blocks(bool fused, const GpuTraits& traits) {
   return blocks;
 }
 
-}  // namespace
+struct RatedBlock {
+  Block block;
+  std::vector<Tiling> tiles;
+  double cost = 0;
+};
 
-BlockShape choose_block_shape(const std::vector<TileRequest>& requests, const GpuTraits& traits) {
+// Those that fit and are worth timing, the cheapest first.
+std::vector<RatedBlock> rate_blocks(const std::vector<TileRequest>& requests, const GpuTraits& traits) {
+  constexpr double doubt = 1.4;
   std::vector<std::vector<Radices>> choices;
+  choices.reserve(requests.size());
   for (const TileRequest& request : requests) {
     choices.push_back(factorisations(request.tile.length, 128 / request.value_bytes));
   }
-  BlockShape shape;
-  Block chosen;
+  std::vector<RatedBlock> rated;
   double lowest = impossible;
   for (const Block& block : possible_blocks(requests.size() > 1, traits)) {
-    std::vector<Tiling> tiles;
-    double cost = 0;
+    RatedBlock& entry = rated.emplace_back(RatedBlock{block});
     for (std::size_t i = 0; i < requests.size(); i++) {
       const Candidate best = best_for(requests[i], choices[i], block, traits);
-      tiles.push_back(best.tile);
-      cost += best.cost;
+      entry.tiles.push_back(best.tile);
+      entry.cost += best.cost;
     }
-    if (cost >= lowest) continue;
-    lowest = cost;
-    chosen = block;
-    shape = {tiles, block.per_multiprocessor};
+    lowest = std::min(lowest, entry.cost);
   }
-  if (lowest == impossible) {
+  std::erase_if(rated, [&](const RatedBlock& entry) { return entry.cost >= doubt * lowest; });
+  std::ranges::stable_sort(rated, {}, &RatedBlock::cost);
+  return rated;
+}
+
+// The model knows least about how blocks overlap, so the best of each number per multiprocessor comes first.
+std::vector<RatedBlock> most_varied_first(const std::vector<RatedBlock>& rated) {
+  std::vector<RatedBlock> leaders;
+  std::vector<RatedBlock> others;
+  std::set<int> seen;
+  for (const RatedBlock& entry : rated) {
+    (seen.insert(entry.block.per_multiprocessor).second ? leaders : others).push_back(entry);
+  }
+  leaders.insert(leaders.end(), others.begin(), others.end());
+  return leaders;
+}
+
+}  // namespace
+
+std::vector<BlockShape> choose_block_shapes(const std::vector<TileRequest>& requests, const GpuTraits& traits,
+                                            int most) {
+  std::vector<BlockShape> shapes;
+  for (const RatedBlock& entry : most_varied_first(rate_blocks(requests, traits))) {
+    if (std::ssize(shapes) == most) break;
+    BlockShape& shape = shapes.emplace_back(BlockShape{entry.tiles, entry.block.per_multiprocessor});
+    for (std::size_t i = 0; i < requests.size(); i++) {
+      const int bytes = lay_out_shared(shape.tiles[i], requests[i].value_bytes, entry.block.shared_bytes);
+      shape.shared_bytes = std::max(shape.shared_bytes, bytes);
+    }
+  }
+  if (shapes.empty()) {
     throw MachineError(
         fmt::format("the native engine's lines don't fit in this GPU's {} bytes of shared memory; set engine "
                     "to \"vendor\"",
                     traits.shared_bytes_per_block));
   }
-  for (std::size_t i = 0; i < requests.size(); i++) {
-    const int bytes = lay_out_shared(shape.tiles[i], requests[i].value_bytes, chosen.shared_bytes);
-    shape.shared_bytes = std::max(shape.shared_bytes, bytes);
-  }
-  return shape;
+  return shapes;
 }
 
 }  // namespace fftbench

@@ -23,7 +23,9 @@ struct BlockShape {
 
 constexpr int mailbox_bytes = 16;
 
-// For the one or two passes of a launch. Throws MachineError if a line doesn't fit in shared memory.
-BlockShape choose_block_shape(const std::vector<TileRequest>& requests, const GpuTraits& traits);
+// For the one or two passes of a launch: the shape that the model rates best, then its nearest rivals, up to
+// `most` in all. Throws MachineError if a line doesn't fit in shared memory.
+std::vector<BlockShape> choose_block_shapes(const std::vector<TileRequest>& requests, const GpuTraits& traits,
+                                            int most);
 
 }  // namespace fftbench

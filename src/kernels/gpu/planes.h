@@ -36,7 +36,7 @@ FFTBENCH_DEVICE int redeem_ticket(const KernelArguments& arguments, unsigned tic
     run_tile_of_group<Real, First>(arguments.passes[0], round, index);
     return round;
   }
-  const int group = round - S.lag;
+  const int group = round - arguments.lag;
   if (group < 0) return -1;
   wait_for(group, S.first_tiles);
   run_tile_of_group<Real, Second>(arguments.passes[1], group, index - S.first_tiles);
@@ -62,7 +62,7 @@ FFTBENCH_DEVICE void leave(int* counters, int threads) {
 template <class Real, const PassSpec& First, const PassSpec& Second, const Schedule& S>
 FFTBENCH_DEVICE void run_planes(const KernelArguments& arguments) {
   FFTBENCH_FIXED int threads = First.tile.threads;
-  FFTBENCH_FIXED int tickets = (S.groups + S.lag) * (S.first_tiles + S.second_tiles);
+  const int tickets = (S.groups + arguments.lag) * (S.first_tiles + S.second_tiles);
   each_thread(threads, [&](int thread) {
     if (thread == 0) write_shared(S.mailbox, take_ticket(arguments.counters + ticket_counter));
   });

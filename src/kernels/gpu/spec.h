@@ -81,13 +81,12 @@ struct PassSpec {
   Side sides[3];
 };
 
-// Two passes in one launch. The second trails the first by `lag` groups of planes.
+// Two passes in one launch. The second trails the first by some groups of planes: the launch's `lag`.
 struct Schedule {
   int groups;
   int first_tiles;  // In a group.
   int second_tiles;
-  int lag;
-  int ring_groups;  // If not 0, a group takes the place of the one this far back. It exceeds `lag`.
+  int ring_groups;  // If not 0, a group takes the place of the one this far back. It exceeds the lag.
   int turns;        // The most tiles that one block does.
   int blocks;
   int mailbox;  // Where three ints lie in shared memory, in ints.
@@ -108,6 +107,7 @@ struct PassArguments {
 struct KernelArguments {
   PassArguments passes[2];
   int* counters;
+  int lag;  // Not in the schedule, so that several can be timed with one kernel.
 };
 
 // One butterfly of one line of a tile. In the last stage of a halved line it comes with its mirror image.

@@ -1,5 +1,6 @@
 #include "gpu/steps/emulated_device.h"
 
+#include <climits>
 #include <cstring>
 #include <list>
 
@@ -44,7 +45,8 @@ class EmulatedDevice final : public Device {
     if (const std::optional<Elementwise> work = as_elementwise(step)) {
       add(*work, address_of, *task);
     } else if (const auto& transform = std::get<Transform>(step.work); transform.engine == Engine::native) {
-      add(plan_native(transform, emulation_.traits), address_of, *task);
+      const std::vector<NativeLaunch> rivals = plan_rivals(transform, emulation_.traits, INT_MAX);
+      add(rivals[emulation_.rival % rivals.size()], address_of, *task);
     } else {
       add(plan_vendor(transform, modelled_work_bytes), address_of, *task);
     }

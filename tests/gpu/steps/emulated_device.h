@@ -11,6 +11,7 @@ struct Emulation {
   GpuTraits traits;
   int resident_blocks = 3;
   BankUse* banks = nullptr;
+  std::size_t rival = 0;  // Which of a native step's launches to take, modulo their number.
 };
 
 // With one multiprocessor, a few lines get the tiles that a large array gets on a real GPU.
