@@ -1,5 +1,7 @@
 #include "io/table.h"
 
+#include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -95,14 +97,51 @@ text::Row baseline_row(const BaselineResult& baseline, const CaseResult& result)
   return row;
 }
 
+bool has_speedup(const BaselineResult& baseline) {
+  return !baseline.timing.empty() && baseline.status != Status::failed;
+}
+
+double speedup(const BaselineResult& baseline, const CaseResult& result, std::size_t direction) {
+  return baseline.timing[direction].second.median_s / result.timing[direction].second.median_s;
+}
+
 text::Row speedup_row(const BaselineResult& baseline, const CaseResult& result) {
   text::Row row{"  our speed-up", "", "", "", "", "", "", "", "", "", "", "", ""};
   constexpr std::size_t first_time_column = 7;
   for (std::size_t i = 0; i < baseline.timing.size(); i++) {
-    row[first_time_column + i] =
-        fmt::format("{:.2f}x", baseline.timing[i].second.median_s / result.timing[i].second.median_s);
+    row[first_time_column + i] = fmt::format("{:.2f}x", speedup(baseline, result, i));
   }
   return row;
+}
+
+// For each baseline that was timed in several cases, over those cases and their directions.
+std::string overall_speedups(const std::vector<CaseResult>& results) {
+  struct Tally {
+    int cases = 0;
+    std::vector<double> speedups;
+  };
+  std::map<Baseline, Tally> tallies;
+  for (const CaseResult& result : results) {
+    for (const BaselineResult& baseline : result.baselines) {
+      if (!has_speedup(baseline) || result.status == Status::failed) continue;
+      Tally& tally = tallies[baseline.name];
+      tally.cases++;
+      for (std::size_t i = 0; i < baseline.timing.size(); i++)
+        tally.speedups.push_back(speedup(baseline, result, i));
+    }
+  }
+  std::string lines;
+  for (const auto& [name, tally] : tallies) {
+    if (tally.cases < 2) continue;
+    double mean_log = 0;
+    for (const double value : tally.speedups)
+      mean_log += std::log(value) / static_cast<double>(tally.speedups.size());
+    const auto [least, most] = std::ranges::minmax(tally.speedups);
+    lines +=
+        fmt::format("Our speed-up over {} in {} cases: geometric mean {:.2f}x, from {:.2f}x to {:.2f}x.\n",
+                    name_of(name), tally.cases, std::exp(mean_log), least, most);
+  }
+  return lines;
 }
 
 std::string footnotes(const std::vector<CaseResult>& results) {
@@ -174,12 +213,10 @@ std::string results_table(const std::vector<CaseResult>& results, const std::vec
     }
     for (const BaselineResult& baseline : result.baselines) {
       rows.push_back(baseline_row(baseline, result));
-      if (!baseline.timing.empty() && baseline.status != Status::failed) {
-        rows.push_back(speedup_row(baseline, result));
-      }
+      if (has_speedup(baseline)) rows.push_back(speedup_row(baseline, result));
     }
   }
-  return text::table(rows, "lllllllrrrrrl") + footnotes(results);
+  return text::table(rows, "lllllllrrrrrl") + overall_speedups(results) + footnotes(results);
 }
 
 }  // namespace fftbench

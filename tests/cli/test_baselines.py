@@ -1,5 +1,7 @@
 """Other libraries, timed and validated beside us."""
 
+import statistics
+
 import pytest
 
 QUICK = {"shape": [10, 6, 9], "device": "cpu", "warmup": 1, "iterations": 3, "baselines": ["fftw-mpi"]}
@@ -37,6 +39,13 @@ def test_fftw_mpi_follows_our_settings(fftbench):
     for case, baseline in zip(run.cases, passed_baselines(run), strict=True):
         assert case["config"]["layout"] in baseline["settings"]
         assert ("in place" in baseline["settings"]) == case["config"]["in_place"]
+
+
+def test_a_sweep_ends_with_the_mean_speedup(fftbench):
+    run = fftbench.run({**QUICK, "sweep": {"precision": ["float32", "float64"]}})
+    speedups = [value for baseline in passed_baselines(run) for value in baseline["speedup"].values()]
+    mean = statistics.geometric_mean(speedups)
+    assert f"2 cases: geometric mean {mean:.2f}x, from {min(speedups):.2f}x to" in run.stdout
 
 
 def test_fftw_mpi_gets_our_threads(fftbench):

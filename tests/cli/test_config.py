@@ -52,7 +52,7 @@ def test_a_results_config_is_a_config(fftbench, schema):
 
 
 def test_the_shipped_configs_follow_the_schema(repository, schema):
-    paths = list((repository / "configs").glob("*.json"))
+    paths = [*repository.glob("configs/*.json"), *repository.glob("configs/benchmarks/*.json")]
     assert paths
     for path in paths:
         jsonschema.validate(json.loads(path.read_text()), schema)
