@@ -32,6 +32,7 @@ Function* driver_function(const char* name) {
   return reinterpret_cast<Function*>(function);
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
 #define FFTBENCH_DRIVER_FUNCTION(member, name) decltype(name)* member = driver_function<decltype(name)>(#name)
 
 struct Driver {

@@ -84,8 +84,9 @@ ErrorModel error_model(const Problem& problem, const Magnitude& input, const Fil
     const long double result_rms = total(filter.result, world).rms;
     model.rms = result_rms * to_output;
     noise = filtered_noise(field, factor, result_rms) * to_output;
-    const auto transforms = static_cast<long double>(product(problem.shape) / transform_size(problem));
-    if (noise > 0) model.concentration = std::min(input.peak / input.rms, std::sqrt(transforms));
+    const Index transforms = product(problem.shape) / transform_size(problem);
+    if (noise > 0)
+      model.concentration = std::min(input.peak / input.rms, std::sqrt(static_cast<long double>(transforms)));
   }
   if (noise == 0) return model;
 
@@ -114,15 +115,13 @@ std::optional<std::string> hiding_warning(const ErrorModel& model, const Magnitu
       fmt::format("an error below {:.2g} in one value of the result would pass", hidden);
   if (model.cancelled) {
     return "the right result all but cancels, so errors are relative to the terms that cancel, and small "
-           "errors "
-           "can hide: " +
+           "errors can hide: " +
            passes;
   }
   if (hidden > unusual_ratio * model.tolerance * line_gain * typical || hidden > model.rms / 2) {
     return fmt::format(
         "small errors can hide behind a large mean, a wide range or coarse rounding: {}, which is {:.2g} "
-        "times a "
-        "typical value",
+        "times a typical value",
         passes, hidden / typical);
   }
   if (input.peak > unusual_ratio * input.typical) {

@@ -237,7 +237,7 @@ TEST(Faults, ChangeEvenAConstantOrSingleValue) {
   for (const Coord& shape : {Coord{1, 1, 1, 1}, Coord{1, 2, 3, 4}}) {
     for (const Fault fault : data_faults) {
       for (const int variant : {0, 1, 2, 3}) {
-        const Number value = variant / 2;
+        const Number value = variant < 2 ? 0 : 1;
         const OwnedBlock owned({Scalar::float32, variant % 2 == 0},
                                split(whole(shape), 1, world().size(), world().rank()),
                                source_of([&](const Coord&) { return value; }));

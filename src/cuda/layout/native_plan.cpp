@@ -95,8 +95,9 @@ Index add_fused_passes(const Transform& step, NativeLaunch& launch) {
 // a shorter and a longer one.
 std::vector<int> likely_lags(const Schedule& schedule, int resident, Index bytes_per_group,
                              const GpuTraits& traits) {
+  const Index groups_in_cache = traits.cache_bytes / 4 / bytes_per_group;
   const double expected = std::min(0.9 * resident / (schedule.first_tiles + schedule.second_tiles),
-                                   static_cast<double>(traits.cache_bytes / 4 / bytes_per_group));
+                                   static_cast<double>(groups_in_cache));
   const int longest =
       std::min(schedule.groups, schedule.ring_groups != 0 ? schedule.ring_groups / 2 : INT_MAX);
   std::vector<int> lags;

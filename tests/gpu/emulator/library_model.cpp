@@ -71,7 +71,7 @@ Index modelled_work_bytes(const FftShape& shape) {
   return std::ranges::any_of(shape.lengths, [](long long n) { return n % 509 == 0; }) ? 4 * bytes : bytes;
 }
 
-void run_modelled_fft(FftShape shape, std::byte* input, std::byte* output, bool inverse,
+void run_modelled_fft(const FftShape& shape, std::byte* input, std::byte* output, bool inverse,
                       std::byte* work_area) {
   const auto scalar = static_cast<int>(bytes_of(shape.precision));
   require_aligned(input, 2 * scalar);

@@ -10,7 +10,7 @@ namespace fftbench::testing {
 Index modelled_work_bytes(const FftShape& shape);
 
 // Throws std::logic_error for what cuFFT would refuse.
-void run_modelled_fft(FftShape shape, std::byte* input, std::byte* output, bool inverse,
+void run_modelled_fft(const FftShape& shape, std::byte* input, std::byte* output, bool inverse,
                       std::byte* work_area);
 
 }  // namespace fftbench::testing

@@ -40,7 +40,8 @@ class Numbers {
 
   template <class Member, class Part>
   Part read() {
-    std::array<Member, sizeof(Part) / sizeof(Member)> members{};
+    constexpr std::size_t member_bytes = sizeof(Member);
+    std::array<Member, sizeof(Part) / member_bytes> members{};
     for (Member& member : members) stream_ >> member;
     if (!stream_) throw std::logic_error("a kernel's constants are incomplete");
     Part part;
