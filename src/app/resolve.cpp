@@ -96,7 +96,9 @@ Strategy resolve_strategy(const Config& config, const Problem& problem, const Re
   const std::optional<Grid> grid = fixed_grid(config, ranks);
   Strategy strategy;
   strategy.device = choose_device(config, resources);
-  strategy.grid = grid ? *grid : ranked_grids(problem, strategy.device, ranks).front();
+  const bool sends_messages =
+      config.backend.value_or(Backend::peer) != Backend::peer || node_count(resources.topology) > 1;
+  strategy.grid = grid ? *grid : ranked_grids(problem, sends_messages, ranks).front();
   strategy.engines = choose_engines(config, problem, strategy);
   strategy.planning = config.planning;
   strategy.threads = config.threads.value_or(strategy.device == DeviceKind::cpu ? resources.threads : 1);

@@ -15,7 +15,7 @@ namespace {
 // Each list holds a fixed key's value alone, and else starts with auto.
 std::vector<Grid> grids_for(const Config& request, const Problem& problem, const Strategy& usual) {
   if (request.pdims[0] || request.pdims[1]) return {usual.grid};
-  std::vector<Grid> grids = ranked_grids(problem, usual.device, rank_count(usual.grid));
+  std::vector<Grid> grids = ranked_grids(problem, usual.backend != Backend::peer, rank_count(usual.grid));
   std::stable_partition(grids.begin(), grids.end(), [&](const Grid& grid) { return grid == usual.grid; });
   return grids;
 }

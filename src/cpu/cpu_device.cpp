@@ -87,8 +87,9 @@ class CpuDevice final : public Device {
     hook_due_ = Clock::now() + interval;
   }
 
-  const LineFft& line_fft(const Pass& pass, Scalar precision) {
-    return line_ffts_.try_emplace({pass.length, precision}, pass.length, precision).first->second;
+  const LineFft& line_fft(const Pass& pass, Scalar precision, LineFft::Kind kind) {
+    const Index length = kind == LineFft::Kind::halved ? pass.length / 2 : pass.length;
+    return line_ffts_.try_emplace({length, precision, kind}, length, precision, kind).first->second;
   }
 
   std::unique_ptr<Work> transform_work(const Transform& step, const Memory* memory) {
@@ -103,17 +104,28 @@ class CpuDevice final : public Device {
                         .first->second;
           });
     }
-    const LineFft& first = line_fft(step.passes.front(), step.precision);
-    if (step.passes.size() == 2)
-      return make_plane_work(std::move(lines), first, line_fft(step.passes.back(), step.precision));
-    const auto make = lines.contiguous ? make_row_work : make_column_work;
-    return make(std::move(lines), first);
+    return native_work(std::move(lines));
+  }
+
+  std::unique_ptr<Work> native_work(Lines lines) {
+    using Kind = LineFft::Kind;
+    const Pass first = lines.passes.front();
+    const Pass last = lines.passes.back();
+    const Scalar precision = lines.precision;
+    if (lines.passes.size() == 2 || lines.contiguous) {
+      const LineFft& rows = line_fft(first, precision, lines.can_halve() ? Kind::halved : Kind::contiguous);
+      if (lines.passes.size() == 1) return make_row_work(std::move(lines), rows);
+      return make_plane_work(std::move(lines), rows, line_fft(last, precision, Kind::strided));
+    }
+    const LineFft& columns = line_fft(first, precision, Kind::strided);
+    if (!suits_filter_work(lines, columns)) return make_column_work(std::move(lines), columns);
+    return make_filter_work(std::move(lines), columns, line_fft(first, precision, Kind::reversed));
   }
 
   Planning planning_;
   SharedAllocator allocate_shared_;
   ThreadPool pool_;
-  std::map<std::pair<Index, Scalar>, LineFft> line_ffts_;
+  std::map<std::tuple<Index, Scalar, LineFft::Kind>, LineFft> line_ffts_;
   std::map<BatchShape, FftwBatch> fftw_batches_;
   std::function<void()> hook_;
   Clock::time_point hook_due_;

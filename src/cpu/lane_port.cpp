@@ -1,6 +1,5 @@
 #include "cpu/lane_port.h"
 
-#include "cpu/knob.h"
 #include "cpu/panel_port.h"
 
 namespace fftbench {
@@ -9,7 +8,7 @@ LanePort::LanePort(const Lines& lines, const NativePass& pass, ScratchLayout& la
     : lines_(lines),
       pass_(pass),
       load_(lines.source.front().element.scalar, lines.precision, 1, false),
-      store_(lines.precision, lines.target.front().element.scalar, 1, lines.streams && knob("LNT", 1)),
+      store_(lines.precision, lines.target.front().element.scalar, 1, lines.streams),
       pitch_((ceil_div(pass.pass.bins() * 2 * bytes_of(lines.precision), 64) | 1) * 64),
       staging_(
           layout.take(load_.is_plain_copy() && store_.is_plain_copy() ? 0 : pass.kernels.lanes * pitch_)) {}
@@ -57,7 +56,7 @@ void LanePort::load(const Group& group, std::byte* line, std::byte* scratch) con
         rows = wide;
       }
       pass_.kernels.to_lanes(rows, place(line, half, pass_.reads_bins(), pass_.fft.input_slots(), block),
-                             block.element.complex, lines_.scale * pass_.load_scale());
+                             block.element.complex || pass_.fft.halved(), lines_.scale * pass_.load_scale());
     }
   }
 }
@@ -68,7 +67,7 @@ void LanePort::store(std::byte* line, const Group& group, std::byte* scratch) co
       const simd::LaneRows rows = lane_rows(block, group, half);
       const simd::LaneRows wide = store_.is_plain_copy() ? rows : staged(rows, scratch);
       pass_.kernels.from_lanes(place(line, half, pass_.writes_bins(), pass_.output_slots(), block), wide,
-                               block.element.complex);
+                               block.element.complex || pass_.fft.halved());
       if (store_.is_plain_copy()) continue;
       for (int lane = 0; lane < rows.count; lane++) store_(rows.rows[lane], wide.rows[lane], rows.scalars);
     }

@@ -29,11 +29,13 @@ std::vector<std::byte> rounded(const std::vector<std::complex<long double>>& val
 
 }  // namespace
 
-LineFft::LineFft(Index length, Scalar precision)
+LineFft::LineFft(Index length, Scalar precision, Kind kind)
     : kernels_(simd_kernels(precision)), precision_(precision), length_(length) {
   for (Index i = 0; i < length; i++)
     dense_slots_.push_back(static_cast<simd::Slot>(i * 2 * kernels_.vector_bytes));
-  const std::vector<int> radices = choose_radices(length, kernels_.registers);
+  const bool strided = kind == Kind::strided || kind == Kind::reversed;
+  std::vector<int> radices = (strided ? choose_strided_radices : choose_radices)(length, kernels_.registers);
+  if (kind == Kind::reversed) std::ranges::reverse(radices);
   if (radices.empty()) {
     plan_bluestein();
   } else {
@@ -41,6 +43,10 @@ LineFft::LineFft(Index length, Scalar precision)
     plan_edges();
   }
   output_slots_[1] = read_backward(output_slots_[0]);
+  if (kind == Kind::halved) plan_pairs();
+  for (simd::Stage& stage : stages_) {
+    if (stage.offsets == nullptr) stage.offsets = input_slots();
+  }
 }
 
 void LineFft::plan_stages(const std::vector<int>& radices) {
@@ -74,7 +80,6 @@ void LineFft::plan_stages(const std::vector<int>& radices) {
     stride = stride * radix | 1;
   }
   line_bytes_ = stride * element_bytes;
-  for (simd::Stage& stage : stages_) stage.offsets = input_slots();
 
   // One call does the last stage of all the blocks that the one before it leaves.
   if (stages_.size() == 1) return;
@@ -128,6 +133,18 @@ void LineFft::plan_bluestein() {
   chirp_spectrum_ = keep(filter);
 }
 
+// The last bin gets a slot after the line. Bins k and length - k share the twiddle -i exp(-pi i k / length).
+void LineFft::plan_pairs() {
+  const Index element_bytes = Index{2} * kernels_.vector_bytes;
+  dense_slots_.push_back(static_cast<simd::Slot>(length_ * element_bytes));
+  input_slots_.push_back(static_cast<simd::Slot>(line_bytes_));
+  output_slots_[0].push_back(static_cast<simd::Slot>(line_bytes_));
+  line_bytes_ += element_bytes;
+  std::vector<Root> twiddles;
+  for (Index k = 0; 2 * k <= length_; k++) twiddles.push_back(Root{0, -1} * unit_root(k, 2 * length_));
+  pair_twiddles_ = keep(twiddles);
+}
+
 const std::byte* LineFft::keep(const std::vector<Root>& values) {
   tables_.push_back(precision_ == Scalar::float32 ? rounded<float>(values) : rounded<double>(values));
   return tables_.back().data();
@@ -139,8 +156,12 @@ Index LineFft::table_bytes() const {
   return bytes + (padded_ ? padded_->table_bytes() : 0);
 }
 
-void LineFft::clear(std::byte* line, const simd::Slot* slots, Index first, Index end) const {
-  for (Index i = first; i < end; i++) std::memset(line + slots[i], 0, Index{2} * kernels_.vector_bytes);
+void LineFft::pad(std::byte* line, Index first) const {
+  const Index bytes = kernels_.vector_bytes;
+  if (halved() && first % 2 != 0) std::memset(line + input_slots_[first / 2] + bytes, 0, bytes);
+  for (Index i = halved() ? ceil_div(first, 2) : first; i < length_; i++) {
+    std::memset(line + input_slots_[i], 0, 2 * bytes);
+  }
 }
 
 // Depth first, so that all but the first stages of a long line run in the L1 cache.

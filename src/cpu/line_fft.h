@@ -19,7 +19,17 @@ namespace fftbench {
 
 class LineFft : Immovable {
  public:
-  LineFft(Index length, Scalar precision);
+  enum class Kind {
+    contiguous,
+    halved,    // For a real line of twice the length, two values to an element. Its tables have a slot more.
+    strided,   // Its first and last stages may read and write a field.
+    reversed,  // With the radices of a strided one in the opposite order.
+  };
+
+  LineFft(Index length, Scalar precision, Kind kind = Kind::contiguous);
+
+  bool halved() const { return pair_twiddles_ != nullptr; }
+  const void* pair_twiddles() const { return pair_twiddles_; }
 
   Index length() const { return length_; }
   Index line_bytes() const { return line_bytes_; }
@@ -46,8 +56,8 @@ class LineFft : Immovable {
   // `from` may be `to`, and must be if the entry is skipped.
   void run(std::byte* from, std::byte* to, Skip skip, std::byte* work, simd::Prefetch& ahead) const;
 
-  // Zeroes the input from index `first` on.
-  void pad(std::byte* line, Index first) const { clear(line, input_slots(), first, length_); }
+  // Zeroes the input from index `first` on. In a halved line that counts real values.
+  void pad(std::byte* line, Index first) const;
 
  private:
   using Root = std::complex<long double>;
@@ -55,8 +65,9 @@ class LineFft : Immovable {
   void plan_stages(const std::vector<int>& radices);
   void plan_edges();
   void plan_bluestein();
+  void plan_pairs();
   const std::byte* keep(const std::vector<Root>& values);
-  void clear(std::byte* line, const simd::Slot* slots, Index first, Index end) const;
+
   void run_stages(std::size_t stage, const std::byte* from, std::byte* to, Skip skip,
                   simd::Prefetch& ahead) const;
 
@@ -75,6 +86,8 @@ class LineFft : Immovable {
   std::vector<simd::Slot> exit_offsets_;
   std::vector<simd::Slot> entry_places_;
   std::array<std::vector<simd::Slot>, 2> exit_places_;
+
+  const std::byte* pair_twiddles_ = nullptr;
 
   std::unique_ptr<LineFft> padded_;  // The convolution of Bluestein's method.
   const std::byte* chirp_ = nullptr;

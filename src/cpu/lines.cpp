@@ -56,6 +56,15 @@ Lines::Lines(const Transform& step, const Memory* memory)
   streams = !in_place && target_bytes > cached_bytes;
 }
 
+bool Lines::can_halve() const {
+  const auto in_real_pieces = [](const std::vector<HostBlock>& side) {
+    return side.size() > 1 && !side.front().element.complex;
+  };
+  const Pass& first = passes.front();
+  return first.real && first.length % 2 == 0 && contiguous && !in_real_pieces(source) &&
+         !in_real_pieces(target);
+}
+
 double Lines::wave_number_across(const Coord& start) const {
   double sum = 0;
   for (int d = 0; d < dims; d++) {

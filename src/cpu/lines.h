@@ -34,6 +34,12 @@ struct Lines {
 
   Index source_length(int along) const { return source.back().box.hi[along]; }
 
+  // Whether there is a factor, and it differs between adjacent lines.
+  bool factor_varies() const { return factor && factor->strides[inner_dim] != 0; }
+
+  // Whether the first pass is real, and its values lie in pairs that no piece's end divides.
+  bool can_halve() const;
+
   // Where the line that begins at `start` enters a block.
   std::byte* entry(const HostBlock& block, Coord start) const {
     start[dim] = block.box.lo[dim];

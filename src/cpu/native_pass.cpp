@@ -31,6 +31,15 @@ void NativePass::run(std::byte* line, std::byte* bins, Index given, const Multip
     return fft.run(bins, line, {false, skip.exit}, work, ahead);
   }
 
+  if (fft.halved()) {
+    const simd::Slotted dense{bins, fft.dense_slots()};
+    if (!reads_bins()) kernels.separate(spectrum, dense, fft.length(), fft.pair_twiddles(), ahead);
+    if (writes_bins()) return;
+    if (multiplies) multiply(dense, dense, multipliers[0]);
+    kernels.combine(dense, {line, fft.input_slots()}, fft.length(), fft.pair_twiddles(), ahead);
+    return fft.run(line, line, {}, work, ahead);
+  }
+
   const std::array halves{bins, bins + half_bytes()};
   if (!reads_bins()) kernels.split(spectrum, pass.length, halves[0], halves[1]);
   if (writes_bins()) return;

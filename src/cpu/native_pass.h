@@ -1,7 +1,8 @@
 // One pass of the native engine on one vector of lines in scratch memory.
 //
-// A real pass transforms two vectors of lines at once, as the real and imaginary parts of one, and its bins
-// are two half spectra. That serves odd and even lengths alike, and needs no twiddles of its own.
+// A contiguous real line of even length is halved: each two of its values are one complex element. Any other
+// real pass transforms two vectors of lines at once, as the real and imaginary parts of one, and its bins are
+// two half spectra.
 #pragma once
 
 #include <array>
@@ -27,7 +28,7 @@ struct NativePass {
   Pass pass;
   Action action;
 
-  int halves() const { return pass.real ? 2 : 1; }
+  int halves() const { return pass.real && !fft.halved() ? 2 : 1; }
   Index lines_at_once() const { return Index{kernels.lanes} * halves(); }
   bool reads_bins() const { return pass.real && action == Action::inverse; }
   bool writes_bins() const { return pass.real && action == Action::forward; }
@@ -35,7 +36,7 @@ struct NativePass {
   Index bins_bytes() const { return std::max(halves() * half_bytes(), fft.line_bytes()); }
   const simd::Slot* output_slots() const { return fft.output_slots(action != Action::forward); }
 
-  // What loads must multiply by: splitting a pair of real lines doubles their bins.
+  // What loads must multiply by: a real pass doubles its bins.
   double load_scale() const { return pass.real && action != Action::inverse ? 0.5 : 1; }
 
   // The input is in `bins` if reads_bins(), else in the input slots of `line`, up to index `given`. The

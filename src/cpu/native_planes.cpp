@@ -1,4 +1,3 @@
-#include "cpu/knob.h"
 #include "cpu/lane_port.h"
 #include "cpu/native_work.h"
 #include "cpu/panel_port.h"
@@ -64,12 +63,14 @@ class PlaneWork final : public Work {
       lane_port_.load(group, spectrum.line, scratch);
       inner_.fft.pad(spectrum.line, lines_.source_length(inner_dim));
       inner_.fft.run(spectrum.line, spectrum.line, {}, scratch + work_, ahead);
-      if (inner_.pass.real) {
+      if (inner_.halves() == 2) {
         simd::PanelRows second = panel_rows(group, 1, slots, scratch);
         if (!group.has(1, kernels_.lanes)) second.count = 0;
         kernels_.split_to_panel(spectrum, inner_.pass.length, panel_rows(group, 0, slots, scratch), second);
       } else {
-        kernels_.to_panel(spectrum, panel_rows(group, 0, slots, scratch));
+        if (inner_.pass.real)
+          kernels_.separate(spectrum, spectrum, inner_.fft.length(), inner_.fft.pair_twiddles(), ahead);
+        kernels_.to_panel(spectrum, panel_rows(group, 0, slots, scratch), ahead);
       }
     }
     outer_pass({false, panel_port_.joined().exit}, scratch,
@@ -83,19 +84,19 @@ class PlaneWork final : public Work {
     const simd::Slotted spectrum{scratch + line_, inner_.fft.input_slots()};
     const simd::Slot* slots = outer_.output_slots();
     const HostBlock& source = lines_.source.front();
-    simd::Prefetch ahead;
-    if (ipre_ == 1)
-      ahead =
-          prefetch_of(rows_of(source, outer_.pass.dim, {next, inner_.pass.bins()}), source.element.scalar);
+    simd::Prefetch ahead =
+        prefetch_of(rows_of(source, outer_.pass.dim, {next, inner_.pass.bins()}), source.element.scalar);
     for (Group group = first_group(start, lines_.target.front()); group.has(0, 0);
          group.first += inner_.lines_at_once()) {
-      if (inner_.pass.real) {
+      if (inner_.halves() == 2) {
         kernels_.merge_from_panel(panel_rows(group, 0, slots, scratch), panel_rows(group, 1, slots, scratch),
                                   inner_.pass.length, spectrum);
       } else {
-        kernels_.from_panel(panel_rows(group, 0, slots, scratch), spectrum);
+        kernels_.from_panel(panel_rows(group, 0, slots, scratch), spectrum, ahead);
+        if (inner_.pass.real)
+          kernels_.combine(spectrum, spectrum, inner_.fft.length(), inner_.fft.pair_twiddles(), ahead);
       }
-      if (ipre_ == 2) ahead = lane_port_.prefetch(lines_.target, group);
+
       inner_.fft.run(spectrum.line, spectrum.line, {}, scratch + work_, ahead);
       lane_port_.store(spectrum.line, group, scratch);
     }
@@ -106,7 +107,6 @@ class PlaneWork final : public Work {
   NativePass inner_;
   NativePass outer_;
   const simd::Kernels& kernels_;
-  long ipre_ = knob("IPRE", 0);
   Index tiles_;
   ScratchLayout layout_;
   Index line_;

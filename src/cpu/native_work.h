@@ -1,4 +1,4 @@
-// The three shapes of a native step. Each item is read once, finished in the cache, and written once.
+// The shapes of a native step. Each item is read once, finished in the cache, and written once.
 #pragma once
 
 #include <memory>
@@ -17,5 +17,10 @@ std::unique_ptr<Work> make_column_work(Lines lines, const LineFft& fft);
 
 // Two passes, plane by plane.
 std::unique_ptr<Work> make_plane_work(Lines lines, const LineFft& inner, const LineFft& outer);
+
+// The same as column work for most convolve and poisson steps, in fewer passes through the cache. `back` is
+// `there` reversed.
+bool suits_filter_work(const Lines& lines, const LineFft& fft);
+std::unique_ptr<Work> make_filter_work(Lines lines, const LineFft& there, const LineFft& back);
 
 }  // namespace fftbench

@@ -2,13 +2,11 @@
 
 #include <cstring>
 
-#include "cpu/knob.h"
-
 namespace fftbench {
 namespace {
 
 constexpr Index staged_rows = simd::largest_unrolled_radix;
-static const Index prefetched_bytes = knob("AHEAD", 8) << 10;
+constexpr Index prefetched_bytes = 8 << 10;
 constexpr Index most_rows_ahead = 128;
 
 }  // namespace
@@ -30,10 +28,10 @@ PanelPort::PanelPort(const Lines& lines, const NativePass& pass, Index width, Sc
     : lines_(lines),
       pass_(pass),
       load_(lines.source.front().element.scalar, lines.precision, 1, false),
-      store_(lines.precision, lines.target.front().element.scalar, 1, lines.streams && knob("NT", 1)),
+      store_(lines.precision, lines.target.front().element.scalar, 1, lines.streams),
       scale_(lines.scale * pass.load_scale()),
-      joined_{!pass.pass.real && pass.fft.entry() != nullptr && load_.is_plain_copy() && knob("ENTER", 1),
-              !pass.pass.real && pass.fft.exit() != nullptr && knob("LEAVE", 1)},
+      joined_{!pass.pass.real && pass.fft.entry() != nullptr && load_.is_plain_copy(),
+              !pass.pass.real && pass.fft.exit() != nullptr},
       pitch_((ceil_div(width * 2 * bytes_of(lines.precision), 64) | 1) * 64),
       staging_(layout.take(load_.is_plain_copy() && store_.is_plain_copy() ? 0 : staged_rows * pitch_)),
       spare_row_(layout.take(pitch_)),

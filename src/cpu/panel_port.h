@@ -4,17 +4,10 @@
 #pragma once
 
 #include "cpu/convert.h"
-#include "cpu/lines.h"
-#include "cpu/native_pass.h"
 #include "cpu/scratch_layout.h"
+#include "cpu/strips.h"
 
 namespace fftbench {
-
-// Adjacent lines.
-struct Strip {
-  Coord start{};
-  Index width = 0;
-};
 
 simd::Rows rows_of(const HostBlock& block, int dim, const Strip& strip);
 simd::Prefetch prefetch_of(const simd::Rows& rows, Scalar scalar);
@@ -31,10 +24,13 @@ class PanelPort {
   void load(const Strip& strip, std::byte* panel, std::byte* scratch) const;
   void store(std::byte* panel, const Strip& strip, std::byte* scratch) const;
 
- private:
-  simd::Panel panel_at(std::byte* first, bool of_bins, const simd::Slot* slots, const HostBlock& block) const;
+  // The strip's rows of `blocks`, in the order of a stage. They are valid until the next use of this port.
   simd::StageRows stage_rows(const std::vector<HostBlock>& blocks, const Strip& strip,
                              const simd::Stage& stage, const simd::Slot* places, std::byte* scratch) const;
+
+ private:
+  simd::Panel panel_at(std::byte* first, bool of_bins, const simd::Slot* slots, const HostBlock& block) const;
+
   void gather(const simd::Rows& rows, simd::Panel panel, std::byte* scratch) const;
   void scatter(simd::Panel panel, const simd::Rows& rows, std::byte* scratch) const;
   void leave_staged(simd::Stage stage, const simd::Panel& panel, const simd::StageRows& rows,

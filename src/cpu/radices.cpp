@@ -58,6 +58,32 @@ std::vector<int> choose_radices(Index length, int registers) {
   return radices;
 }
 
+// A first stage that reads many rows at once has them evict each other from the caches' sets, since their
+// distance tends to be a multiple of a large power of two. A last stage suffers less.
+std::vector<int> choose_strided_radices(Index length, int registers) {
+  constexpr int harmless_rows = 8;
+  std::vector<int> best = choose_radices(length, registers);
+  if (best.size() < 2) return best;
+  const auto edge_cost = [&](int radix, double per_row) {
+    return stage_cost(radix, registers) + per_row * std::max(radix - harmless_rows, 0);
+  };
+  std::map<Index, Choice> known;
+  double lowest = impossible;
+  for (int first = 2; first <= simd::largest_radix; first++) {
+    for (int last = simd::largest_radix; last >= 2; last--) {
+      if (length % (first * last) != 0) continue;
+      const Choice& middle = cheapest(length / (first * last), registers, known);
+      const double cost = edge_cost(first, 2) + middle.cost + edge_cost(last, 0.4);
+      if (cost >= lowest) continue;
+      lowest = cost;
+      best = middle.radices;
+      best.insert(best.begin(), first);
+      best.push_back(last);
+    }
+  }
+  return best;
+}
+
 Index bluestein_length(Index length, int registers) {
   const Index shortest = 2 * length - 1;
   std::map<Index, Choice> known;

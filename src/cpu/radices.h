@@ -11,6 +11,9 @@ namespace fftbench {
 // a prime factor for which Bluestein's method is faster.
 std::vector<int> choose_radices(Index length, int registers);
 
+// The same where the first and last stages touch a row of the field for each of their values.
+std::vector<int> choose_strided_radices(Index length, int registers);
+
 // The cheapest length for the convolution of Bluestein's method.
 Index bluestein_length(Index length, int registers);
 

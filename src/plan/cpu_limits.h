@@ -14,14 +14,19 @@ inline bool cpu_can_fuse(const Pass& inner, const Pass& outer, Scalar precision)
   return inner.bins() * outer.length * 2 * bytes_of(precision) <= largest_plane_bytes;
 }
 
-// Per thread. The panel of a single pass is sized for the L2 cache.
-constexpr Index cpu_panel_bytes = Index{256} << 10;
+// Per thread. The panel of a single pass is about as large as the L2 cache: long runs in memory count for
+// more than staying within it. A convolve or poisson step has two.
+constexpr Index cpu_panel_bytes = Index{560} << 10;
 
 inline Index cpu_scratch_estimate(const Transform& step) {
   const Pass& first = step.passes.front();
   const Index line_bytes = 128 * std::max(first.length, step.passes.back().length);
   const Index plane_bytes = first.bins() * step.passes.back().length * 2 * bytes_of(step.precision);
-  return 3 * line_bytes + (step.passes.size() > 1 ? plane_bytes : cpu_panel_bytes);
+  if (step.passes.size() > 1) return 3 * line_bytes + plane_bytes;
+  const Index panels = step.action == Action::convolve || step.action == Action::poisson ? 2 : 1;
+  return 3 * line_bytes +
+         panels * std::min(cpu_panel_bytes, step.source.front().box.count() /
+                                                step.source.front().box.extent(first.dim) * line_bytes);
 }
 
 }  // namespace fftbench

@@ -60,16 +60,17 @@ bool needs_exchange(const Problem& problem, const Grid& grid) {
 
 }  // namespace
 
-std::vector<Grid> ranked_grids(const Problem& problem, DeviceKind /*device*/, int ranks) {
-  // Among equals, splitting the second axis comes first: its messages are contiguous as the array lies.
-  std::vector<std::tuple<bool, double, Grid>> scored;
+std::vector<Grid> ranked_grids(const Problem& problem, bool sends_messages, int ranks) {
+  // Among equals, splitting the second axis gives contiguous messages, and splitting the first contiguous
+  // planes.
+  std::vector<std::tuple<bool, double, int, Grid>> scored;
   for (int first = 1; first <= ranks; first++) {
     if (ranks % first != 0) continue;
     const Grid grid{first, ranks / first};
     const bool has_idle_ranks = grid[0] > problem.shape[1] || grid[1] > problem.shape[2];
     const bool is_ideal =
         !has_idle_ranks && problem.workload != Workload::halo && !needs_exchange(problem, grid);
-    scored.emplace_back(!is_ideal, grid_cost(problem, grid), grid);
+    scored.emplace_back(!is_ideal, grid_cost(problem, grid), grid[sends_messages ? 0 : 1], grid);
   }
   std::ranges::sort(scored);
   std::vector<Grid> grids;
@@ -116,7 +117,7 @@ int default_chunks(const Problem& problem, const Strategy& strategy, const Topol
   // A CPU's chunk should stay in the cache between its two exchanges; a GPU's should outlast its launches.
   // Either way a message must stay large enough to hide the network's latency.
   const bool on_gpu = strategy.device == DeviceKind::gpu;
-  const Index chunk_bytes = Index{on_gpu ? 32 : 2} << 20;
+  const Index chunk_bytes = Index{on_gpu ? 32 : 4} << 20;
   const Index message_bytes = Index{on_gpu ? 1024 : 128} << 10;
   const Index field_bytes =
       natural_box(problem.shape, strategy.grid, 0).count() * problem.input_element().bytes();

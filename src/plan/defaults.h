@@ -9,7 +9,7 @@
 namespace fftbench {
 
 // Every grid of `ranks`, the most promising first: fewest exchanges, then best balance.
-std::vector<Grid> ranked_grids(const Problem& problem, DeviceKind device, int ranks);
+std::vector<Grid> ranked_grids(const Problem& problem, bool sends_messages, int ranks);
 
 // The length of the FFT along a transformed dimension: the extent, or a padded one for linear convolution.
 Index pass_length(const Problem& problem, int dim);

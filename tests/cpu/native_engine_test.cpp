@@ -70,6 +70,26 @@ TEST_P(NativeEngine, Multipliers) {
   }
 }
 
+TEST_P(NativeEngine, FiltersStridedLinesInEveryRadix) {
+  for (const Index length :
+       {18, 20, 21, 22, 25, 26, 34, 49, 64, 81, 100, 121, 128, 144, 169, 196, 225, 256}) {
+    const Coord shape{1, length, 1, 19};
+    check({.shape = shape, .axes = {1}, .real = false, .workload = Workload::poisson});
+    check(
+        {.shape = shape, .axes = {1}, .real = false, .workload = Workload::convolve, .kernel_shape = shape});
+  }
+}
+
+TEST_P(NativeEngine, PadsRealRowsThatEndWithinAPair) {
+  for (const auto& axes : {std::vector{3}, {1, 2, 3}}) {
+    check({.shape = {1, 9, 4, 21},
+           .axes = axes,
+           .workload = Workload::convolve,
+           .kernel_shape = {1, axes.size() > 1 ? 9 : 1, 1, 11},
+           .linear = true});
+  }
+}
+
 TEST_P(NativeEngine, NarrowWires) {
   for (const Scalar wire : {Scalar::float16, Scalar::float32})
     check({.shape = {1, 8, 6, 40}, .wire = wire}, {.grid = {2, 2}});

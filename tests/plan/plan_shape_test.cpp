@@ -112,15 +112,16 @@ TEST(Trips, CufftGetsOneThreeDimensionalPlanOnOneRank) {
 TEST(Grids, AutoKeepsTransformedAxesWholeWhereItCan) {
   for (const auto& axes : {std::vector{3}, {1, 3}, {2, 3}, {1}}) {
     const Problem problem{.shape = {1, 128, 128, 4096}, .axes = axes};
-    const Grid grid = ranked_grids(problem, DeviceKind::cpu, 6).front();
+    const Grid grid = ranked_grids(problem, true, 6).front();
     EXPECT_EQ(count<Exchange>(plan_for(problem, {.grid = grid}).forward), 0U);
   }
 }
 
 TEST(Grids, AutoPrefersSlabsUntilRanksWouldIdle) {
-  EXPECT_EQ(ranked_grids({.shape = cube}, DeviceKind::cpu, 64).front(), (Grid{1, 64}));
-  EXPECT_GT(ranked_grids({.shape = cube}, DeviceKind::cpu, 4096).front()[0], 1);
-  EXPECT_EQ(ranked_grids({.shape = {1, 512, 1, 512}}, DeviceKind::cpu, 4).front(), (Grid{4, 1}));
+  EXPECT_EQ(ranked_grids({.shape = cube}, true, 64).front(), (Grid{1, 64}));
+  EXPECT_EQ(ranked_grids({.shape = cube}, false, 64).front(), (Grid{64, 1}));
+  EXPECT_GT(ranked_grids({.shape = cube}, true, 4096).front()[0], 1);
+  EXPECT_EQ(ranked_grids({.shape = {1, 512, 1, 512}}, true, 4).front(), (Grid{4, 1}));
 }
 
 TEST(Memory, StaysWithinItsLimits) {

@@ -20,6 +20,21 @@ struct RowEnds {
   FFTBENCH_INLINE RowEnds() {
     for (int j = 0; j < Radix; j++) rows[j] = elements[j];
   }
+
+  // Copies the ends of butterfly m's rows, if they have any, and prefetches those of the rows ahead.
+  template <class Real>
+  FFTBENCH_INLINE bool take(const StageRows& source, Size m) {
+    const Size whole_bytes = source.scalars / (2 * lanes<Real>)*element_bytes;
+    const Size rest = source.scalars % (2 * lanes<Real>);
+    std::byte* const* ahead = source.ahead + m * Radix;
+    for (int j = 0; j < Radix; j++) __builtin_prefetch(ahead[j] + source.scalars * sizeof(Real) - 1, 0, 2);
+    if (rest == 0) return false;
+    for (int j = 0; j < Radix; j++) {
+      prefetch_element(ahead[j] + whole_bytes - cache_line_bytes);
+      store(rows[j], load_some<Real>(source.rows[m * Radix + j] + whole_bytes, rest));
+    }
+    return true;
+  }
 };
 
 template <class Real, int Radix>
@@ -44,21 +59,13 @@ __attribute__((noinline)) void enter_lines(std::byte* const* rows, std::byte* co
 template <class Real, int Radix>
 void enter_stage(const Stage& stage, const StageRows& rows, const Panel& panel, Real scale) {
   const Size full = rows.scalars / (2 * lanes<Real>);
-  const Size rest = rows.scalars % (2 * lanes<Real>);
   RowEnds<Radix> ends;
   for (Size m = 0; m < stage.count; m++) {
-    std::byte* const* from = rows.rows + m * Radix;
-    std::byte* const* ahead = rows.ahead + m * Radix;
     std::byte* const to = panel.first + stage.offsets[m];
     const auto* twiddles = static_cast<const Complex<Real>*>(stage.twiddles) + m * (Radix - 1);
-    enter_lines<Real, Radix>(from, ahead, full * element_bytes, to, stage.stride, panel.line_bytes, twiddles,
-                             scale);
-    for (int j = 0; j < Radix; j++) __builtin_prefetch(ahead[j] + rows.scalars * sizeof(Real) - 1, 0, 2);
-    if (rest == 0) continue;
-    for (int j = 0; j < Radix; j++) {
-      prefetch_element(ahead[j] + full * element_bytes - cache_line_bytes);
-      store(ends.rows[j], load_some<Real>(from[j] + full * element_bytes, rest));
-    }
+    enter_lines<Real, Radix>(rows.rows + m * Radix, rows.ahead + m * Radix, full * element_bytes, to,
+                             stage.stride, panel.line_bytes, twiddles, scale);
+    if (!ends.template take<Real>(rows, m)) continue;
     enter_lines<Real, Radix>(ends.rows, ends.rows, element_bytes, to + full * panel.line_bytes, stage.stride,
                              0, twiddles, scale);
   }

@@ -64,6 +64,16 @@ struct StageRows {
   Size scalars = 0;
 };
 
+// Where a convolution turns back: the last stage of one transform, a factor, and the first stage of another.
+struct Turn {
+  Stage last;
+  Panel from;
+  Stage first;
+  Panel to;
+  StageRows factors;             // Without rows, the factor is that of divide_by_wave_numbers,
+  const void* across = nullptr;  // with a scalar here for each line.
+};
+
 // One row for each lane. Lanes without a row of their own repeat the first.
 struct LaneRows {
   std::byte* rows[most_lanes] = {};
@@ -89,6 +99,8 @@ struct Kernels {
   void (*enter)(const Stage& stage, const StageRows& rows, const Panel& panel, double scale) = nullptr;
   void (*leave)(const Stage& stage, const Panel& panel, const StageRows& rows) = nullptr;
 
+  void (*turn)(const Turn& turn) = nullptr;
+
   // Between rows and a panel. Real rows fill first the real parts of a line, then its imaginary parts.
   void (*gather)(const Rows& rows, const Panel& panel, bool complex, double scale) = nullptr;
   void (*scatter)(const Panel& panel, const Rows& rows, bool complex) = nullptr;
@@ -98,8 +110,8 @@ struct Kernels {
   void (*from_lanes)(Slotted line, const LaneRows& rows, bool complex) = nullptr;
 
   // Transposes between a line and rows of a panel.
-  void (*to_panel)(Slotted line, const PanelRows& rows) = nullptr;
-  void (*from_panel)(const PanelRows& rows, Slotted line) = nullptr;
+  void (*to_panel)(Slotted line, const PanelRows& rows, Prefetch& ahead) = nullptr;
+  void (*from_panel)(const PanelRows& rows, Slotted line, Prefetch& ahead) = nullptr;
 
   // Between the transform of a + ib, where a and b are real, and the half spectra of 2a and 2b (split) or of
   // a and b (merge): as dense lines, or transposed as rows of a panel. There, b may have no rows.
@@ -107,6 +119,11 @@ struct Kernels {
   void (*merge)(const std::byte* a, const std::byte* b, Size length, Slotted both) = nullptr;
   void (*split_to_panel)(Slotted both, Size length, const PanelRows& a, const PanelRows& b) = nullptr;
   void (*merge_from_panel)(const PanelRows& a, const PanelRows& b, Size length, Slotted both) = nullptr;
+
+  // From the transform of a real line's pairs of values, `length` of them, to twice the line's length + 1
+  // bins (separate), or from those bins to twice that transform (combine). They may work in place.
+  void (*separate)(Slotted pairs, Slotted bins, Size length, const void* twiddles, Prefetch& ahead) = nullptr;
+  void (*combine)(Slotted bins, Slotted pairs, Size length, const void* twiddles, Prefetch& ahead) = nullptr;
 
   // to[i] = from[i] * factor[i], for a dense line of factors or for complex scalars `stride` bytes apart.
   void (*multiply)(Slotted from, Slotted to, Size count, const std::byte* factors) = nullptr;

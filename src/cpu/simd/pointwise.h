@@ -42,6 +42,47 @@ void merge(const std::byte* a, const std::byte* b, Size length, Slotted both) {
   }
 }
 
+// With s and d the sum and difference of a and conj(b), gives s + twiddle d and conj(s - twiddle d).
+template <class Real>
+FFTBENCH_INLINE BinPair<Real> mix_opposites(const BinPair<Real>& bins, Complex<Real> twiddle) {
+  const auto [a, b] = bins;
+  const Complex<Vector<Real>> sum{a.re + b.re, a.im - b.im};
+  const auto turned = multiply(Complex<Vector<Real>>{a.re - b.re, a.im + b.im}, twiddle);
+  return {sum + turned, {sum.re - turned.re, turned.im - sum.im}};
+}
+
+template <class Real, bool Forward>
+FFTBENCH_INLINE void mix_inner_bins(Slotted from, Slotted to, Size length, const void* twiddles,
+                                    Prefetch& prefetch) {
+  Prefetch ahead = prefetch;
+  for (Size k = 1; 2 * k <= length; k++) {
+    const Complex<Real> twiddle = static_cast<const Complex<Real>*>(twiddles)[k];
+    const auto [low, high] = mix_opposites<Real>(
+        {load<Real>(from.line + from.slots[k]), load<Real>(from.line + from.slots[length - k])},
+        {twiddle.re, Forward ? twiddle.im : -twiddle.im});
+    store(to.line + to.slots[k], low);
+    store(to.line + to.slots[length - k], high);
+    prefetch_some(ahead, 1);
+  }
+  prefetch = ahead;
+}
+
+template <class Real>
+void separate(Slotted pairs, Slotted bins, Size length, const void* twiddles, Prefetch& prefetch) {
+  const auto first = load<Real>(pairs.line + pairs.slots[0]);
+  store<Vector<Real>>(bins.line + bins.slots[0], {2 * (first.re + first.im), Vector<Real>{}});
+  store<Vector<Real>>(bins.line + bins.slots[length], {2 * (first.re - first.im), Vector<Real>{}});
+  mix_inner_bins<Real, true>(pairs, bins, length, twiddles, prefetch);
+}
+
+template <class Real>
+void combine(Slotted bins, Slotted pairs, Size length, const void* twiddles, Prefetch& prefetch) {
+  const Vector<Real> first = load<Real>(bins.line + bins.slots[0]).re;
+  const Vector<Real> last = load<Real>(bins.line + bins.slots[length]).re;
+  store<Vector<Real>>(pairs.line + pairs.slots[0], {first + last, first - last});
+  mix_inner_bins<Real, false>(bins, pairs, length, twiddles, prefetch);
+}
+
 template <class Real>
 void multiply_lines(Slotted from, Slotted to, Size count, const std::byte* factors) {
   for (Size i = 0; i < count; i++) {
@@ -59,15 +100,27 @@ void multiply_all(Slotted from, Slotted to, Size count, const std::byte* factors
 }
 
 template <class Real>
+FFTBENCH_INLINE Real squared_wave_number(Size i, Size period) {
+  const auto k = static_cast<Real>(2 * i <= period ? i : period - i);
+  return k * k;
+}
+
+// bin / -divisor, or 0 where the divisor is 0.
+template <class Real>
+FFTBENCH_INLINE Complex<Vector<Real>> over_minus(const Complex<Vector<Real>>& bin, Vector<Real> divisor,
+                                                 bool may_be_zero) {
+  Vector<Real> factor = Real{-1} / divisor;
+  if (may_be_zero) factor = divisor > 0 ? factor : Vector<Real>{};
+  return {bin.re * factor, bin.im * factor};
+}
+
+template <class Real>
 void divide_by_wave_numbers(Slotted from, Slotted to, Size count, Size period, const double* across) {
   Vector<Real> base{};
   for (int lane = 0; lane < lanes<Real>; lane++) base[lane] = static_cast<Real>(across[lane]);
   for (Size i = 0; i < count; i++) {
-    const auto k = static_cast<Real>(2 * i <= period ? i : period - i);
-    Vector<Real> factor = Real{-1} / (base + k * k);
-    if (i == 0) factor = base > 0 ? factor : Vector<Real>{};
-    const auto bin = load<Real>(from.line + from.slots[i]);
-    store<Vector<Real>>(to.line + to.slots[i], {bin.re * factor, bin.im * factor});
+    const Vector<Real> divisor = base + squared_wave_number<Real>(i, period);
+    store(to.line + to.slots[i], over_minus<Real>(load<Real>(from.line + from.slots[i]), divisor, i == 0));
   }
 }
 

@@ -5,17 +5,6 @@
 
 namespace fftbench::simd::FFTBENCH_ISA {
 
-FFTBENCH_INLINE void prefetch_some(Prefetch& ahead, int lines) {
-  if (ahead.rows <= 0) return;
-  for (int i = 0; i < lines; i++)
-    __builtin_prefetch(ahead.row + ahead.done_in_row + i * cache_line_bytes, 0, 2);
-  ahead.done_in_row += lines * cache_line_bytes;
-  if (ahead.done_in_row < ahead.row_bytes) return;
-  ahead.row += ahead.pitch;
-  ahead.done_in_row = 0;
-  ahead.rows--;
-}
-
 template <class Real, int Radix, bool Twiddled>
 void unrolled_stage(const Stage& stage, const std::byte* from, std::byte* to, Prefetch& prefetch) {
   const Size stride = Twiddled ? stage.stride : element_bytes;

@@ -7,6 +7,7 @@
 #include "cpu/simd/pointwise.h"
 #include "cpu/simd/stages.h"
 #include "cpu/simd/transposes.h"
+#include "cpu/simd/turn.h"
 
 namespace fftbench::simd::FFTBENCH_ISA {
 
@@ -17,6 +18,7 @@ constexpr Kernels table{.lanes = lanes<Real>,
                         .stage = run_stage<Real>,
                         .enter = Edges<Real>::enter,
                         .leave = Edges<Real>::leave,
+                        .turn = turn<Real>,
                         .gather = gather<Real>,
                         .scatter = scatter<Real>,
                         .to_lanes = to_lanes<Real>,
@@ -27,6 +29,8 @@ constexpr Kernels table{.lanes = lanes<Real>,
                         .merge = merge<Real>,
                         .split_to_panel = split_to_panel<Real>,
                         .merge_from_panel = merge_from_panel<Real>,
+                        .separate = separate<Real>,
+                        .combine = combine<Real>,
                         .multiply = multiply_lines<Real>,
                         .multiply_all = multiply_all<Real>,
                         .divide_by_wave_numbers = divide_by_wave_numbers<Real>,

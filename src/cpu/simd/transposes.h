@@ -16,6 +16,10 @@ FFTBENCH_INLINE void transpose_square(Get get, Put put) {
   for (int j = 0; j < lanes<Real>; j++) put(j, v[j]);
 }
 
+// A transpose prefetches a quarter as much as it moves, as a stage does.
+template <class Real>
+constexpr int lines_per_square = (lanes<Real> * vector_bytes + 255) / 256;
+
 // Where scalar `first + c` of a row lies in the line; `first` is even.
 template <bool IsComplex>
 FFTBENCH_INLINE std::byte* scalar_place(Slotted line, Size first, int c) {
@@ -86,7 +90,7 @@ struct LaneSlots {
 };
 
 template <class Real>
-FFTBENCH_FLAT void to_panel(const Slotted line, const PanelRows& rows) {
+FFTBENCH_FLAT void to_panel(const Slotted line, const PanelRows& rows, Prefetch& ahead) {
   const LaneSlots<Real> row(rows.panel.slots, rows.count);
   std::byte* tile = rows.panel.first;
   for (Size first = 0; first < rows.bins; first += lanes<Real>, tile += rows.panel.line_bytes) {
@@ -94,6 +98,7 @@ FFTBENCH_FLAT void to_panel(const Slotted line, const PanelRows& rows) {
     for (Size part = 0; part < element_bytes; part += vector_bytes) {
       transpose_square<Real>([&](int k) { return read<Vector<Real>>(line.line + part + bin.at[k]); },
                              [&](int lane, Vector<Real> v) { write(tile + part + row.at[lane], v); });
+      prefetch_some(ahead, lines_per_square<Real>);
     }
   }
 }
@@ -110,7 +115,7 @@ FFTBENCH_INLINE void read_bins(const std::byte* tile, const LaneSlots<Real>& row
 }
 
 template <class Real>
-FFTBENCH_FLAT void from_panel(const PanelRows& rows, const Slotted line) {
+FFTBENCH_FLAT void from_panel(const PanelRows& rows, const Slotted line, Prefetch& ahead) {
   const LaneSlots<Real> row(rows.panel.slots, rows.count);
   const std::byte* tile = rows.panel.first;
   for (Size first = 0; first < rows.bins; first += lanes<Real>, tile += rows.panel.line_bytes) {
@@ -120,6 +125,7 @@ FFTBENCH_FLAT void from_panel(const PanelRows& rows, const Slotted line) {
                              [&](int k, Vector<Real> v) {
                                if (k < count) write(line.line + part + line.slots[first + k], v);
                              });
+      prefetch_some(ahead, lines_per_square<Real>);
     }
   }
 }

@@ -75,6 +75,17 @@ FFTBENCH_INLINE void store(std::byte* to, const Complex<Lane>& value) {
   write(to + vector_bytes, value.im);
 }
 
+FFTBENCH_INLINE void prefetch_some(Prefetch& ahead, int lines) {
+  if (ahead.rows <= 0) return;
+  for (int i = 0; i < lines; i++)
+    __builtin_prefetch(ahead.row + ahead.done_in_row + i * cache_line_bytes, 0, 2);
+  ahead.done_in_row += lines * cache_line_bytes;
+  if (ahead.done_in_row < ahead.row_bytes) return;
+  ahead.row += ahead.pitch;
+  ahead.done_in_row = 0;
+  ahead.rows--;
+}
+
 // The first `count` scalars, where count may be anything; the other lanes are zero.
 template <class Real>
 FFTBENCH_INLINE Vector<Real> read_some(const std::byte* from, Size count) {
