@@ -20,7 +20,7 @@ void copy_rows(const HostBlock& from, const HostBlock& to, const Box& box) {
 
 class CpuTask final : public Task {
  public:
-  CpuTask(std::unique_ptr<Work> work, std::byte* scratch, ThreadPool& pool,
+  CpuTask(std::unique_ptr<Work> work, std::span<std::byte> scratch, ThreadPool& pool,
           const std::function<void()>& between_items)
       : work_(std::move(work)), scratch_(scratch), pool_(pool), between_items_(between_items) {}
 
@@ -28,7 +28,7 @@ class CpuTask final : public Task {
 
  private:
   std::unique_ptr<Work> work_;
-  std::byte* scratch_;
+  std::span<std::byte> scratch_;
   ThreadPool& pool_;
   const std::function<void()>& between_items_;
 };
@@ -55,7 +55,8 @@ class CpuDevice final : public Device {
     } else {
       work = make_clear_work(std::get<Clear>(step.work), memory);
     }
-    return std::make_unique<CpuTask>(std::move(work), memory.scratch, pool_, between_items_);
+    return std::make_unique<CpuTask>(std::move(work), std::span(memory.scratch, memory.scratch_bytes), pool_,
+                                     between_items_);
   }
 
   Index table_bytes() const override {

@@ -50,7 +50,9 @@ void ThreadPool::serve(int thread) {
 void ThreadPool::take_items(int thread, const std::function<void()>& between) {
   const Index count = work_->item_count();
   if (thread >= count) return;
-  std::byte* const scratch = scratch_ + thread * share_bytes(*work_);
+  // A thread keeps its place from step to step, so that it never takes over lines from another core's cache.
+  const Index even_share = std::ssize(scratch_) / size() / page_bytes * page_bytes;
+  std::byte* const scratch = scratch_.data() + thread * std::max(share_bytes(*work_), even_share);
   while (true) {
     const Index run = std::max<Index>((count - next_item_.load()) / (2 * size()), 1);
     const Index first = next_item_.fetch_add(run);
@@ -62,7 +64,7 @@ void ThreadPool::take_items(int thread, const std::function<void()>& between) {
   }
 }
 
-void ThreadPool::run(const Work& work, std::byte* scratch, const std::function<void()>& between) {
+void ThreadPool::run(const Work& work, std::span<std::byte> scratch, const std::function<void()>& between) {
   work_ = &work;
   scratch_ = scratch;
   next_item_ = 0;

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <functional>
+#include <span>
 #include <thread>
 #include <vector>
 
@@ -33,17 +34,19 @@ class ThreadPool : Immovable {
 
   // Returns when all items are done, and allocates nothing. The caller runs `between` after each of its
   // items.
-  void run(const Work& work, std::byte* scratch, const std::function<void()>& between);
+  void run(const Work& work, std::span<std::byte> scratch, const std::function<void()>& between);
 
  private:
-  static Index share_bytes(const Work& work) { return round_up(work.scratch_bytes(), 4096); }
+  static constexpr Index page_bytes = 4096;
+
+  static Index share_bytes(const Work& work) { return round_up(work.scratch_bytes(), page_bytes); }
   void serve(int thread);
   void take_items(int thread, const std::function<void()>& between);
   void stop();
 
   std::vector<std::thread> helpers_;
   const Work* work_ = nullptr;  // Null tells the helpers to end.
-  std::byte* scratch_ = nullptr;
+  std::span<std::byte> scratch_;
   std::atomic<Index> next_item_ = 0;
   std::atomic<int> round_ = 0;
   std::atomic<int> busy_ = 0;

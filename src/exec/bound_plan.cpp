@@ -47,7 +47,10 @@ BoundPlan::BoundPlan(Plan plan, Device& device, Transport& transport, const Toge
     together([&] { memory_.buffers.push_back(device_.allocate(buffer)); });
     memory_.spaces.push_back(buffer.space);
   }
-  together([&] { scratch_ = device_.allocate({"scratch", scratch_bytes(plan_, device_), Space::local}); });
+  together([&] {
+    memory_.scratch_bytes = scratch_bytes(plan_, device_);
+    scratch_ = device_.allocate({"scratch", memory_.scratch_bytes, Space::local});
+  });
   memory_.scratch = scratch_->base(plan_.rank);
   together([&] { device_.anticipate(plan_); });
   for (const Program* program : {&plan_.setup, &plan_.forward, &plan_.inverse}) {

@@ -29,6 +29,7 @@ struct Memory {
   std::vector<std::unique_ptr<Allocation>> buffers;
   std::vector<Space> spaces;
   std::byte* scratch = nullptr;  // Room for the largest scratch_bytes; steps never run at the same time.
+  Index scratch_bytes = 0;
 
   std::byte* address(const View& view) const { return buffers[view.buffer]->base(view.owner) + view.offset; }
 };
