@@ -8,9 +8,11 @@ namespace fftbench {
 // A native line takes 128 bytes of scratch per element, whatever the precision.
 constexpr Index cpu_longest_native = Index{1} << 20;
 
-// Whether a plane is small enough to be finished while it stays in the caches.
+// Whether a plane is small enough to be finished while it stays in the caches. A few long rows fill too few
+// lanes, and go faster beside those of other planes.
 inline bool cpu_can_fuse(const Pass& inner, const Pass& outer, Scalar precision) {
   constexpr Index largest_plane_bytes = Index{17} << 20;
+  if (outer.length * bytes_of(precision) < 48 && inner.length >= 256) return false;
   return inner.bins() * outer.length * 2 * bytes_of(precision) <= largest_plane_bytes;
 }
 

@@ -20,15 +20,23 @@ Pass pass_along(const Problem& problem, int dim) {
   return {dim, pass_length(problem, dim), problem.real && dim == problem.axes.back()};
 }
 
-// The native CPU engine fills its SIMD lanes with adjacent lines, and keeps one line of vectors in cache.
+// The native CPU engine fills its SIMD lanes with adjacent lines.
 bool cpu_native_preferred(const Problem& problem, const Grid& grid, int dim) {
-  constexpr Index longest_in_cache = 32768;
-  constexpr Index fewest_lines = 8;
   const Box local = natural_box(problem.shape, grid, 0);
+  const Index length = pass_length(problem, dim);
+  const Index lines = local.count() / local.extent(dim);
   Index adjacent = 1;
   for (int d = dim + 1; d < dims; d++) adjacent *= local.extent(d);
-  if (adjacent == 1) adjacent = local.count() / local.extent(dim);
-  return pass_length(problem, dim) <= longest_in_cache && adjacent >= fewest_lines;
+  if (adjacent == 1) adjacent = lines;
+
+  // Its scratch is as large as 32 lines, or about 100 with Bluestein's method, and must not outgrow the
+  // field.
+  constexpr Index longest_in_cache = 32768;
+  constexpr Index longest_quickly_planned_bluestein = Index{1} << 19;
+  if (!is_smooth(length) && length > longest_quickly_planned_bluestein) return false;
+  if (length > longest_in_cache) return adjacent >= 8 && lines >= (is_smooth(length) ? 32 : 100);
+  // Fetching a few strided lines costs FFTW more than idle lanes cost us.
+  return adjacent >= (adjacent < lines && length >= 64 ? 2 : 8);
 }
 
 // In trips through memory by the largest rank; an exchange counts as two more.
