@@ -32,7 +32,6 @@ std::vector<Copy> field_copies(const Plan& plan) {
   return {{low, high}, {high, low}};
 }
 
-// The C library's copy, and not the engine's, so that a slow engine can't move the limit toward itself.
 void copy_on_host(const Copy& copy, const Memory& memory, int threads) {
   const Index bytes = copy.source.bytes();
   in_parallel(threads, bytes, bytes, [&](Index first, Index end) {
@@ -45,21 +44,25 @@ void copy_on_host(const Copy& copy, const Memory& memory, int threads) {
 Timing time_copy(BoundPlan& bound, Device& device, int threads, const Communicator& world) {
   constexpr double limit_s = 0.25;
   const std::vector<Copy> copies = field_copies(bound.plan());
-  if (device.host_addressable()) {
-    return sample_briefly(world, limit_s, [&] {
-      for (const Copy& copy : copies) copy_on_host(copy, bound.memory(), threads);
-    });
-  }
   Program steps;
   for (const Copy& copy : copies) steps.push_back({"copy", copy});
   std::vector<std::unique_ptr<Task>> tasks;
   world.together([&] {
     for (const Step& step : steps) tasks.push_back(device.prepare(step, bound.memory()));
   });
-  return sample_briefly(world, limit_s, [&] {
+  Timing by_device = sample_briefly(world, limit_s, [&] {
     for (const auto& task : tasks) task->run();
     device.synchronize();
   });
+  if (!device.host_addressable()) return by_device;
+
+  // The C library bypasses the caches only for the largest copies, and ours alone would let a slow engine
+  // move the limit toward itself.
+  Timing by_library = sample_briefly(world, limit_s, [&] {
+    for (const Copy& copy : copies) copy_on_host(copy, bound.memory(), threads);
+  });
+  if (by_library.median_s < by_device.median_s) return by_library;
+  return by_device;
 }
 
 Index cpu_cache_share_bytes(const Communicator& node) {
