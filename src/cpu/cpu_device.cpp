@@ -116,6 +116,8 @@ class CpuDevice final : public Device {
     if (lines.passes.size() == 2 || lines.contiguous) {
       const LineFft& rows = line_fft(first, precision, lines.can_halve() ? Kind::halved : Kind::contiguous);
       if (lines.passes.size() == 1) return make_row_work(std::move(lines), rows);
+      if (suits_narrow_plane_work(lines))
+        return make_narrow_plane_work(std::move(lines), rows, line_fft(last, precision, Kind::contiguous));
       return make_plane_work(std::move(lines), rows, line_fft(last, precision, Kind::strided));
     }
     const LineFft& columns = line_fft(first, precision, Kind::strided);

@@ -18,6 +18,10 @@ std::unique_ptr<Work> make_column_work(Lines lines, const LineFft& fft);
 // Two passes, plane by plane.
 std::unique_ptr<Work> make_plane_work(Lines lines, const LineFft& inner, const LineFft& outer);
 
+// The same for many planes whose rows are too short to fill a vector.
+bool suits_narrow_plane_work(const Lines& lines);
+std::unique_ptr<Work> make_narrow_plane_work(Lines lines, const LineFft& inner, const LineFft& outer);
+
 // The same as column work for most convolve and poisson steps, in fewer passes through the cache. `back` is
 // `there` reversed.
 bool suits_filter_work(const Lines& lines, const LineFft& fft);

@@ -35,6 +35,10 @@ bool cpu_native_preferred(const Problem& problem, const Grid& grid, int dim) {
   constexpr Index longest_quickly_planned_bluestein = Index{1} << 19;
   if (!is_smooth(length) && length > longest_quickly_planned_bluestein) return false;
   if (length > longest_in_cache) return adjacent >= 8 && lines >= (is_smooth(length) ? 32 : 100);
+  // Planes of short rows go one to a lane.
+  if (dim != inner_dim && problem.transforms(inner_dim) && adjacent == local.extent(inner_dim) &&
+      cpu_planes_are_narrow(pass_along(problem, inner_dim), pass_along(problem, dim), lines / adjacent))
+    return true;
   // Fetching a few strided lines costs FFTW more than idle lanes cost us.
   return adjacent >= (adjacent < lines && length >= 64 ? 2 : 8);
 }

@@ -56,6 +56,25 @@ TEST_P(NativeEngine, PlanesAndStripsWiderThanAVector) {
   }
 }
 
+TEST_P(NativeEngine, ManyPlanesOfShortRows) {
+  for (const bool real : {true, false}) {
+    for (const Index row : {2, 3, 4, 5, 8, 15, 18}) {
+      for (const Index rows : {2, 16, 35}) {
+        check({.shape = {1, 19, rows, row}, .axes = {2, 3}, .real = real});
+        check({.shape = {1, 19, rows, row}, .axes = {2, 3}, .real = real, .in_place = true});
+        check({.shape = {1, rows, 19, row}, .axes = {1, 3}, .real = real});
+      }
+    }
+    check({.shape = {1, 17, 83, 2}, .axes = {2, 3}, .real = real});
+    check({.shape = {1, 34, 6, 2}, .real = real, .wire = Scalar::float16}, {.grid = {2, 1}});
+    check({.shape = {1, 17, 3, 2},
+           .real = real,
+           .workload = Workload::convolve,
+           .kernel_shape = {1, 2, 2, 2},
+           .linear = true});
+  }
+}
+
 TEST_P(NativeEngine, Multipliers) {
   for (const auto& axes : {std::vector{1}, {3}}) {
     for (const bool real : {true, false}) {
