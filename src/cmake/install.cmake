@@ -7,7 +7,7 @@ install(DIRECTORY configs slurm DESTINATION ${data} USE_SOURCE_PERMISSIONS PATTE
 install(DIRECTORY scripts/fftbench_plot DESTINATION ${data}/scripts PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS scripts/plot DESTINATION ${data}/scripts)
 install(PROGRAMS scripts/lib/find-python DESTINATION ${data}/scripts/lib)
-install(FILES README.md DESTINATION share/doc/fftbench OPTIONAL)
+install(FILES README.md DESTINATION share/doc/fftbench)
 install(DIRECTORY docs DESTINATION share/doc/fftbench)
 
 set(links ${PROJECT_BINARY_DIR}/links)
