@@ -56,7 +56,7 @@ void flatten(const Document& object, Settings& settings, const std::string& pref
   }
 }
 
-const Document& member(const Document& object, const std::string& key) {
+const Document& member(const Document& object, const char* key) {
   static const Document absent;
   return object.contains(key) ? object[key] : absent;
 }
