@@ -3,9 +3,8 @@ fftbench_library(cpu fftbench_exec fftw Threads::Threads)
 # Each instruction set gets its own copy of the kernels, and the choice is made at run time.
 set(kernel_options -ffp-contract=fast)
 if(FFTBENCH_SANITIZE)
-  # Instrumenting each step and temporary of the unrolled butterflies takes minutes, and they do no index
-  # arithmetic. Their loads and stores are still checked.
-  list(APPEND kernel_options -fno-sanitize=undefined -fno-sanitize-address-use-after-scope)
+  # Instrumenting each step of the unrolled butterflies takes minutes, and they do no index arithmetic.
+  list(APPEND kernel_options -fno-sanitize=undefined)
 endif()
 target_sources(fftbench_cpu PRIVATE simd/portable.cpp)
 set_source_files_properties(simd/portable.cpp PROPERTIES COMPILE_OPTIONS "${kernel_options}")
