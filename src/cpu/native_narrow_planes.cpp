@@ -27,8 +27,7 @@ class NarrowPlaneWork final : public Work {
     const bool forward = lines_.action == Action::forward;
     const simd::Slot* in_row = forward ? inner.input_slots() : inner_.output_slots();
     for (Index row = 0; row < band_rows; row++) {
-      const Index line =
-          row / inner_.halves() * inner.line_bytes() + row % inner_.halves() * kernels_.vector_bytes;
+      const Index line = line_in_band(row) + row % inner_.halves() * kernels_.vector_bytes;
       for (Index i = 0; i < inner.length(); i++)
         band_slots_.push_back(static_cast<simd::Slot>(line + in_row[i]));
     }
@@ -82,10 +81,11 @@ class NarrowPlaneWork final : public Work {
         run.rows[lane] += rows * stride * block.element.bytes();
     };
     run.scalars *= rows_in_run;
-    for (Index row = 0; row < count;
-         row += rows_in_run, place.slots += paired ? run.scalars / 2 : run.scalars) {
-      advance(row == 0 ? first : rows_in_run);
+    advance(first);
+    for (Index row = 0; row < count; row += rows_in_run) {
       move(run, place, paired);
+      advance(rows_in_run);
+      place.slots += paired ? run.scalars / 2 : run.scalars;
     }
   }
 
@@ -103,9 +103,8 @@ class NarrowPlaneWork final : public Work {
                  });
   }
 
-  std::byte* band_line(Index row, std::byte* scratch) const {
-    return scratch + band_ + row / inner_.halves() * inner_.fft.line_bytes();
-  }
+  Index line_in_band(Index row) const { return row / inner_.halves() * inner_.fft.line_bytes(); }
+  std::byte* band_line(Index row, std::byte* scratch) const { return scratch + band_ + line_in_band(row); }
 
   // A real row without a partner would be spoilt by a stale one.
   void clear_last_line(Index rows, std::byte* scratch) const {
