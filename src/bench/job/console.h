@@ -1,3 +1,4 @@
+// Standard error: lines for people, and below them, on a terminal, one line that is redrawn.
 #pragma once
 
 #include <cstdio>
@@ -7,15 +8,18 @@
 
 namespace fftbench {
 
-// One line on standard error, in one write, so that no other rank's can cut it.
-inline void print_note(const std::string& message) { std::fputs((message + "\n").c_str(), stderr); }
+// One line, in one write, so that no other rank's can cut it.
+void print_note(const std::string& message);
 
 inline void print_error(const std::string& message) { print_note("error: " + message); }
 
+// The columns of the terminal that standard error ends at, also by way of mpirun; 0 if it ends in a log.
+int terminal_columns();
+
+// For a terminal only. The line stays below all notes until it is replaced; an empty one removes it.
+void set_status_line(const std::string& line);
+
 // Throws MachineError if anything printed was lost, as on a full disk.
-inline void flush_standard_output() {
-  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
-  throw MachineError("standard output can't be written; check the disk that it goes to");
-}
+void flush_standard_output();
 
 }  // namespace fftbench

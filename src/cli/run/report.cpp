@@ -1,6 +1,5 @@
 #include "cli/run/report.h"
 
-#include <cmath>
 #include <cstdio>
 
 #include "bench/case/progress.h"
@@ -19,11 +18,6 @@ double work_of(const Config& config) {
   return least_points + points * (config.precision == Scalar::float64 ? 2 : 1);
 }
 
-std::string duration_text(double seconds) {
-  if (seconds < 120) return fmt::format("{:.0f} s", std::ceil(seconds));
-  return seconds < 7200 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
-}
-
 bool is_standard_output(const std::optional<std::string>& path) {
   return path == "-" || path == "/dev/stdout";
 }
@@ -32,10 +26,14 @@ bool is_standard_output(const std::optional<std::string>& path) {
 
 RunReport::RunReport(const Options& options, const std::vector<Config>& all,
                      const std::vector<Config>& pending, bool audible)
-    : options_(options), audible_(audible), several_(all.size() > 1), count_(pending.size()) {
+    : options_(options), audible_(audible), several_(all.size() > 1) {
   if (!audible_) return;
   keys_ = varying_keys(all);
-  for (const Config& config : pending) work_left_ += work_of(config);
+  double work = 0;
+  for (const Config& config : pending) work += work_of(config);
+  if (several_)
+    meter_.emplace(
+        MeteredWork{.name = "case", .steps = pending.size(), .weight = work, .logs_every_step = true}, true);
   if (pending.size() < all.size()) {
     print_note(fmt::format("resuming: {} of {} already in {}", all.size() - pending.size(),
                            text::counted(std::ssize(all), "case"), *options.output));
@@ -45,29 +43,29 @@ RunReport::RunReport(const Options& options, const std::vector<Config>& all,
 std::string RunReport::label(const Config& requested) const { return case_label(requested, keys_); }
 
 void RunReport::begin(const Config& requested) {
-  if (!audible_ || !several_) return;
-  const std::string left =
-      work_done_ > 0 ? ", about " + duration_text(watch_.seconds() * work_left_ / work_done_) + " left" : "";
-  print_note(fmt::format("case {}/{}{}: {}", results_.size() + 1, count_, left, label(requested)));
+  if (meter_) meter_->begin(label(requested), work_of(requested));
 }
 
 void RunReport::end(CaseResult result) {
   if (!audible_) return;
-  work_left_ -= work_of(result.requested);
-  if (result.status != Status::skipped) work_done_ += work_of(result.requested);
+  if (meter_ && result.status == Status::skipped) meter_->discount_step();
+  // A log has named the case in the line before.
+  const std::string margin = meter_ && meter_->has_bar() ? label(result.requested) + ": " : "  ";
 
   for (const std::string& warning : result.warnings) {
     if (warned_.insert(warning).second) print_note("warning: " + warning);
   }
   if (result.status == Status::failed) {
-    print_note(fmt::format("{} FAILED: {}", label(result.requested), result.reason));
-    std::fputs(failure_text(result).c_str(), stderr);
+    std::string lines =
+        fmt::format("{} FAILED: {}\n{}", label(result.requested), result.reason, failure_text(result));
+    lines.pop_back();
+    print_note(lines);
   } else if (result.status == Status::error) {
     print_note("error: " + result.reason);
   } else if (result.status == Status::skipped) {
-    print_note("  skipped: " + result.reason);
+    print_note(margin + "skipped: " + result.reason);
   } else if (several_) {
-    print_note("  " + outcome_text(result));
+    print_note(margin + outcome_text(result));
   }
   results_.push_back(std::move(result));
 }
@@ -89,7 +87,8 @@ void RunReport::write_junit(const std::string& unfinished) const {
   write_atomically(*options_.junit, junit_text("run", cases, unfinished));
 }
 
-void RunReport::finish() const {
+void RunReport::finish() {
+  meter_.reset();
   if (results_.empty() || (!several_ && results_.front().status == Status::error)) return;
   std::string lines;
   const bool json_is_there = is_standard_output(options_.output) || is_standard_output(options_.junit);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/job/progress_meter.h"
 #include "bench/measure/sampler.h"
 #include "bench/result/junit.h"
 #include "cli/options.h"
@@ -19,7 +20,7 @@ class RunReport {
 
   void begin(const Config& requested);
   void end(CaseResult result);
-  void finish() const;
+  void finish();
 
   // For a case that an earlier job has run.
   void resume(const Config& requested, Status status);
@@ -34,14 +35,10 @@ class RunReport {
   bool audible_;
   bool several_;
   std::vector<std::string> keys_;  // That tell the cases apart.
-  std::size_t count_;
   std::vector<CaseResult> results_;
   std::vector<JunitCase> resumed_;
   std::set<std::string> warned_;
-  // For the time left.
-  Stopwatch watch_;
-  double work_left_ = 0;
-  double work_done_ = 0;
+  std::optional<ProgressMeter> meter_;  // For a sweep.
 };
 
 }  // namespace fftbench
