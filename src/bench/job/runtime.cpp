@@ -58,7 +58,8 @@ ExitCode conclude(const Communicator& world, const Outcome& outcome) {
     if (world.is_root()) print_error(message);
     return static_cast<ExitCode>(world.sum(world.rank() == first ? static_cast<int>(outcome.code) : 0));
   }
-  for (const ExitCode code : {ExitCode::bad_input, ExitCode::failed, ExitCode::machine}) {
+  for (const ExitCode code :
+       {ExitCode::bad_input, ExitCode::failed, ExitCode::machine, ExitCode::inconclusive}) {
     if (world.any(outcome.code == code)) return code;
   }
   return ExitCode::passed;

@@ -35,7 +35,8 @@ const BaselineResult* best_baseline(const CaseResult& result) {
 }
 
 ExitCode graver(ExitCode a, ExitCode b) {
-  for (const ExitCode code : {ExitCode::bad_input, ExitCode::failed, ExitCode::machine}) {
+  for (const ExitCode code :
+       {ExitCode::bad_input, ExitCode::failed, ExitCode::machine, ExitCode::inconclusive}) {
     if (a == code || b == code) return code;
   }
   return ExitCode::passed;

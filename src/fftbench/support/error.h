@@ -6,7 +6,7 @@
 
 namespace fftbench {
 
-enum class ExitCode { passed = 0, failed = 1, bad_input = 2, machine = 3 };
+enum class ExitCode { passed = 0, failed = 1, bad_input = 2, machine = 3, inconclusive = 4 };
 
 class Error : public std::runtime_error {
  public:
