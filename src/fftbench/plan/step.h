@@ -68,6 +68,7 @@ struct Transform {
   // For convolve: complex, in `precision`, covering every bin. Its stride is 0 where it is broadcast, and
   // that may be along the inner dimension too.
   std::optional<View> factor;
+  bool conjugates_factor = false;  // For an adjoint.
 
   std::array<Waves, dims> waves{};  // For poisson, and for a pass that differentiates.
 
