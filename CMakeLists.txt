@@ -6,6 +6,7 @@ option(FFTBENCH_COMMAND "Build the command, which needs FFTW, HDF5 and CLI11, be
 cmake_dependent_option(FFTBENCH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} FFTBENCH_COMMAND OFF)
 option(FFTBENCH_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(FFTBENCH_FORTRAN "Build the Fortran module if there is a compiler, and MPI has mpi_f08" ON)
+option(FFTBENCH_PYTHON_PACKAGE "Build the Python package into the folder python, for Python_EXECUTABLE" OFF)
 option(FFTBENCH_UNITY "Compile each folder as one unit: a faster first build, and slower ones after an edit" ON)
 set(FFTBENCH_CUDA AUTO CACHE STRING "Build the GPU path: AUTO, ON or OFF")
 set(FFTBENCH_FFTW AUTO CACHE STRING "Link the library with FFTW, which is under the GPL: AUTO, ON or OFF")

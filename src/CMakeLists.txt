@@ -3,9 +3,10 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 # The library has only its own folder on its include path, so it can't reach the benchmark or the command.
 add_subdirectory(fftbench)
-if(SKBUILD)
+if(SKBUILD OR FFTBENCH_PYTHON_PACKAGE)
   add_subdirectory(python)
-else()
+endif()
+if(NOT SKBUILD)
   add_subdirectory(fftbench/api)
 endif()
 if(FFTBENCH_COMMAND)
