@@ -37,7 +37,7 @@ def time_lines(series: str, cases: list[Case], figure: Figure) -> list[Line]:
         for direction, time in pooled_times(repeats).items():
             points.setdefault(direction, []).append(Point(repeats[0].points, time, is_shared(repeats)))
             figure.rows.append({**case_row(repeats), "direction": direction, **estimate_row("time_s", time)})
-    return [Line(series, direction, line) for direction, line in points.items()]
+    return [Line(series, direction, line, cases[0].backend) for direction, line in points.items()]
 
 
 def time_against_size(cases: list[Case]) -> Figure:
@@ -65,7 +65,7 @@ def error_lines(series: str, cases: list[Case], figure: Figure) -> list[Line]:
             figure.rows.append(
                 {**case_row([case]), "check": check, "rel_l2": error, "tolerance": case.tolerance}
             )
-    return [Line(series, style, line) for style, line in points.items()]
+    return [Line(series, style, line, cases[0].engine) for style, line in points.items()]
 
 
 def error_against_size(cases: list[Case]) -> Figure:

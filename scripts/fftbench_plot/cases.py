@@ -16,7 +16,7 @@ Key = TypeVar("Key", bound=Hashable)
 Activity = Literal["compute", "exchange", "compute and exchange", "wait"]
 
 DIRECTIONS = ("forward", "inverse", "apply")
-GOOD = ("passed", "unvalidated")
+GOOD = ("passed", "unvalidated", "inconclusive")  # The last was timed, but couldn't be held to its `expect`.
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,8 @@ class Case:
     shared: bool  # Ranks shared a core or a GPU.
     planted_fault: bool
     config: dict[str, Any]  # With every auto resolved.
+    requested: dict[str, Any]
+    advice: str  # What to do about an inconclusive one.
     request: str  # The same for the cases that asked for the same, on any date and machine.
     date: datetime | None
     circumstances: dict[str, str]  # What may change between dates: the environment, and what auto chose.
@@ -102,6 +104,8 @@ class Case:
     tolerance: float = 0
     in_cache: bool = False
     staged: bool = False
+    disturbance: float = 0  # The share of the time in which a rank waited for its core.
+    busy: bool = False  # Its times are void.
     slow_ranks: tuple[str, ...] = ()  # Each with its host.
     burn_in: tuple[tuple[float, float], ...] = ()  # Each window's start, and its time for a round.
     spells: tuple[Spell, ...] = ()
@@ -137,7 +141,7 @@ class Case:
 
     @property
     def placement(self) -> str:
-        return counted(self.ranks, "rank") + (f" on {self.nodes} nodes" if self.nodes > 1 else "")
+        return placement(self.ranks, self.nodes)
 
 
 def joined(*parts: str) -> str:
@@ -146,6 +150,10 @@ def joined(*parts: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" + "s" * (count != 1)
+
+
+def placement(ranks: int, nodes: int) -> str:
+    return counted(ranks, "rank") + f" on {nodes} nodes" * (nodes > 1)
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
 
 import matplotlib.figure
 import matplotlib.style
 
-from .draw_panels import SHARED, draw_bars, draw_heat, draw_lines, draw_matrix
+from .draw_panels import ALARM, SHARED, SHARED_MEANING, draw_bars, draw_heat, draw_lines, draw_matrix
 from .figures import BarPanel, Figure, HeatPanel, LinePanel, MatrixPanel, Panel, pieces
 from .text import for_matplotlib
 
-PANELS_PER_PAGE = 6
 COLUMN_INCHES = 6
 STYLE = {
     "font.size": 9,
@@ -40,7 +38,7 @@ def margin_inches(panel: Panel) -> float:
     """For its title, tick labels and legend."""
     if isinstance(panel, LinePanel):
         return 1.7 + 0.1 * len(panel.names) + 0.4 * min(len(panel.events), 3)
-    return 0.95
+    return 1.4 if isinstance(panel, MatrixPanel) else 0.95
 
 
 def has_dagger(panel: Panel) -> bool:
@@ -59,32 +57,28 @@ def draw_page(figure: Figure, panels: list[Panel]) -> matplotlib.figure.Figure:
         figsize=(width, height), constrained_layout={"h_pad": 0.1, "w_pad": 0.1, "hspace": 0}
     )
     grid = page.add_gridspec(len(rows), len(rows[0]), height_ratios=heights)
-    names = list(dict.fromkeys(name for p in panels if isinstance(p, LinePanel) for name in p.names))
     for index, panel in enumerate(panels):
         axes = page.add_subplot(grid[index])
         axes.set_title(for_matplotlib(panel.title, 64))
         if isinstance(panel, LinePanel):
-            draw_lines(axes, panel, names)
+            draw_lines(axes, panel, figure.panels)
         elif isinstance(panel, BarPanel):
-            draw_bars(axes, panel)
+            draw_bars(axes, panel, figure.panels)
         elif isinstance(panel, MatrixPanel):
             draw_matrix(axes, panel)
         else:
             draw_heat(axes, panel)
-    note = f" {SHARED} Ranks shared a core or GPU." if any(map(has_dagger, panels)) else ""
-    page.suptitle(figure.title, fontsize=13, fontweight="bold")
+    note = f" {SHARED} Here {SHARED_MEANING}." if any(map(has_dagger, panels)) else ""
+    title = figure.title + "\nThe machine was busy: the marked times are void" * figure.is_void
+    page.suptitle(title, fontsize=13, fontweight="bold", color=ALARM if figure.is_void else "black")
     page.supxlabel(for_matplotlib(figure.caption + note, int(width * 15)), fontsize=8, color="#555555")
     return page
 
 
-def save_pages(figure: Figure, folder: Path, most: int, fonts: list[str]) -> Iterator[Path]:
-    """Yields each SVG file. The second page is NAME-2."""
+def save_page(figure: Figure, panels: list[Panel], svg: Path, fonts: list[str]) -> None:
     with matplotlib.style.context(["default", {**STYLE, "font.family": fonts}]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The command has said so once.
-        for number, panels in zip(range(1, most + 1), pieces(figure.panels, PANELS_PER_PAGE)):
-            page = draw_page(figure, panels)
-            path = folder / (figure.name + f"-{number}" * (number > 1))
-            page.savefig(path.with_suffix(".png"), dpi=130)
-            page.savefig(path.with_suffix(".svg"), metadata={"Date": None})
-            page.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})
-            yield path.with_suffix(".svg")
+        page = draw_page(figure, panels)
+        page.savefig(svg.with_suffix(".png"), dpi=130)
+        page.savefig(svg, metadata={"Date": None})
+        page.savefig(svg.with_suffix(".pdf"), metadata={"CreationDate": None})

@@ -11,13 +11,23 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from .cases import Estimate, grouped
-from .figures import BarPanel, HeatPanel, LinePanel, MatrixPanel, Unit, less_is_better
+from .figures import BarPanel, HeatPanel, LinePanel, MatrixPanel, Panel, Unit, less_is_better
 from .text import for_matplotlib, quantity
 
 Axes = Any
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
-PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#555555", "#b5a800"]
+COLORS = {
+    "peer": "#0072b2",
+    "mpi": "#e69f00",
+    "mpi-p2p": "#cc79a7",
+    "nccl": "#009e73",
+    "tuned": "#d55e00",
+    "native": "#56b4e9",
+    "vendor": "#b5a800",
+}
+OTHER_COLOR = "#555555"
+MARKERS = "os^DvPXp"
 HUES = {
     "compute": ["#0072b2", "#56b4e9", "#009e73", "#8fd9b6", "#3f3c8c", "#b0a8e6"],
     "exchange": ["#e69f00", "#d55e00", "#9c3d10", "#f0d35a"],
@@ -25,16 +35,28 @@ HUES = {
     "wait": ["#aaaaaa", "#666666"],
 }
 HATCHES = ["", "..", "xx"]
-STYLES = {"inverse": ("--", "s"), "roundtrip": ("--", "s"), "ideal": (":", ""), "tolerance": (":", "_")}
+DASHES = {"inverse": "--", "roundtrip": "--", "ideal": ":", "tolerance": ":"}
 SHARED = "†"
+SHARED_MEANING = "ranks shared a core or GPU, or waited for a core"
 ALARM = "#c00000"
 AXIS_CHARACTERS = 48
 MOST_EVENTS = 6
+MOST_MATRIX_LABELS = 20
+MOST_NUMBERED_ROWS = 6
 
 
-def style_of(name: str) -> dict[str, str]:
-    linestyle, marker = STYLES.get(name, ("-", "o"))
-    return {"linestyle": linestyle, "marker": marker}
+def series_looks(panel: LinePanel, panels: list[Panel]) -> dict[str, dict[str, Any]]:
+    """A family has one colour. Its series differ in their markers, and keep them across the figure."""
+    lines = [line for each in panels if isinstance(each, LinePanel) for line in each.lines]
+    looks = {}
+    for family, own in grouped(panel.lines, lambda line: line.family).items():
+        names = list(dict.fromkeys(line.series for line in lines if line.family == family))
+        if len(names) > len(MARKERS):
+            names = list(dict.fromkeys(line.series for line in own))
+        for line in own:
+            marker = MARKERS[names.index(line.series)]
+            looks[line.series] = {"color": COLORS.get(family, OTHER_COLOR), "marker": marker, "markersize": 6}
+    return {name: looks[name] for name in panel.names}
 
 
 def whiskers(estimates: list[Estimate]) -> list[list[float]]:
@@ -107,19 +129,25 @@ def set_y(axes: Axes, panel: LinePanel) -> None:
     label_ticks(axes.yaxis, panel.unit)
 
 
-def draw_lines(axes: Axes, panel: LinePanel, page_names: list[str]) -> None:
-    # A series keeps its colour across a page, where there are colours enough.
-    names = page_names if len(page_names) <= len(PALETTE) else panel.names
-    palette = {name: PALETTE[names.index(name)] for name in panel.names}
+def draw_lines(axes: Axes, panel: LinePanel, panels: list[Panel]) -> None:
+    looks = series_looks(panel, panels)
     for line in panel.lines:
-        color, style = palette[line.series], style_of(line.style)
+        is_measured = line.style not in ("ideal", "tolerance")
+        look = looks[line.series] | ({} if is_measured else {"marker": ""})
         xs, ys = [point.x for point in line.points], [point.y.value for point in line.points]
-        axes.plot(xs, ys, color=color, linewidth=1.4, markersize=5, **style)
-        if line.style not in ("ideal", "tolerance"):
+        axes.plot(xs, ys, linewidth=1.4, linestyle=DASHES.get(line.style, "-"), **look)
+        if is_measured:
             errors = whiskers([point.y for point in line.points])
-            axes.errorbar(xs, ys, yerr=errors, fmt="none", ecolor=color, elinewidth=0.9, capsize=2.5)
-        for point in (point for point in line.points if point.shared):
-            axes.plot(point.x, point.y.value, style["marker"], color=color, mfc="white", ms=5, zorder=3)
+            axes.errorbar(xs, ys, yerr=errors, fmt="none", ecolor=look["color"], elinewidth=0.9, capsize=2.5)
+        if shared := [point for point in line.points if point.shared]:
+            axes.plot(
+                [p.x for p in shared],
+                [p.y.value for p in shared],
+                linestyle="",
+                mfc="white",
+                zorder=3,
+                **look,
+            )
 
     events = []
     if panel.is_timeline:
@@ -129,20 +157,22 @@ def draw_lines(axes: Axes, panel: LinePanel, page_names: list[str]) -> None:
     set_y(axes, panel)
     axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
     axes.grid(color="#e4e4e4")
-    entries = [(Line2D([], [], color=color, linewidth=3), series) for series, color in palette.items()]
+    entries = [(Line2D([], [], linewidth=2, **look), series) for series, look in looks.items()]
     for name in dict.fromkeys(line.style for line in panel.lines):
-        entries.append((Line2D([], [], color="#444444", markersize=4, **style_of(name)), name))
+        entries.append((Line2D([], [], color="#444444", linestyle=DASHES.get(name, "-")), name))
     if any(point.shared for line in panel.lines for point in line.points):
         hollow = Line2D([], [], color="#444444", linestyle="", marker="o", mfc="white")
-        entries.append((hollow, "ranks shared a core or GPU"))
+        entries.append((hollow, SHARED_MEANING))
     drop = 0.36 if any(label.get_rotation() for label in axes.get_xticklabels()) else 0.17
     placement = {"loc": "upper center", "bbox_to_anchor": (0.5, -drop), "ncol": 2, "handlelength": 3}
     way = "Lower" if less_is_better(panel.unit) else "Higher"
     add_legend(axes, entries + events, title=f"{way} is better", **placement)
 
 
-def bar_fills(panel: BarPanel) -> dict[str, dict[str, str]]:
-    activities = {segment.label: segment.activity for bar in panel.bars for segment in bar.segments}
+def bar_fills(panels: list[Panel]) -> dict[str, dict[str, str]]:
+    """A phase or a baseline keeps its fill across the figure."""
+    bars = [bar for panel in panels if isinstance(panel, BarPanel) for bar in panel.bars]
+    activities = {segment.label: segment.activity for bar in bars for segment in bar.segments}
     fills = {}
     for activity, names in grouped(activities, activities.__getitem__).items():
         for name, (hatch, color) in zip(names, cycle(product(HATCHES, HUES[activity]))):
@@ -154,8 +184,8 @@ def bar_fills(panel: BarPanel) -> dict[str, dict[str, str]]:
     return fills
 
 
-def draw_bars(axes: Axes, panel: BarPanel) -> None:
-    fills = bar_fills(panel)
+def draw_bars(axes: Axes, panel: BarPanel, panels: list[Panel]) -> None:
+    fills = bar_fills(panels)
     # One wide interval must not squeeze all the bars, so it may run off the edge.
     reach = 1.6 * max(max(bar.total.value, sum(part.length for part in bar.segments)) for bar in panel.bars)
     widest = panel.reference or 0
@@ -184,7 +214,7 @@ def draw_bars(axes: Axes, panel: BarPanel) -> None:
     axes.xaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
     label_ticks(axes.xaxis, panel.unit)
     axes.grid(axis="x", color="#e4e4e4")
-    entries = [(Patch(**fill), name) for name, fill in fills.items()]
+    entries = [(Patch(**fill), name) for name, fill in fills.items() if name in panel.names]
     way = "Shorter" if less_is_better(panel.unit) else "Longer"
     add_legend(axes, entries, title=f"{way} is better", loc="upper left", bbox_to_anchor=(1, 1))
 
@@ -220,7 +250,7 @@ def draw_heat(axes: Axes, panel: HeatPanel) -> None:
 
 
 def draw_matrix(axes: Axes, panel: MatrixPanel) -> None:
-    side = max(max(cell) for cell in panel.cells) + 1
+    side = len(panel.names)
     values = [[panel.cells.get((y, x), math.nan) for x in range(side)] for y in range(side)]
     low, high = min(panel.cells.values()), max(panel.cells.values())
     # A narrow range of colours would make noise look like a fault.
@@ -243,6 +273,21 @@ def draw_matrix(axes: Axes, panel: MatrixPanel) -> None:
         axes.add_patch(
             Rectangle((x - 0.5, y - 0.5), 1, 1, fill=False, edgecolor="black", linewidth=2, clip_on=False)
         )
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(ticker.MaxNLocator(integer=True))
-    axes.set(xlabel=f"to {panel.member}", ylabel=f"from {panel.member}")
+    for (y, x), value in panel.cells.items() if side <= MOST_NUMBERED_ROWS else []:
+        ink = "white" if sum(image.to_rgba(value)[:3]) < 1.4 else "black"
+        text = quantity(value, panel.unit).replace(" ", "\n" if side > 3 else " ")
+        axes.text(x, y, text, ha="center", va="center", color=ink, fontsize=8)
+    # The rows of slow links are named first, and then as many others as have room.
+    named: list[int] = []
+    for row in [*(each for cell in sorted(panel.outliers) for each in cell), *range(side)]:
+        if all(abs(row - other) >= side / MOST_MATRIX_LABELS for other in named):
+            named.append(row)
+    labels = [for_matplotlib(panel.names[row], 32) for row in named]
+    axes.set_xticks(named)
+    axes.set_xticklabels(
+        labels, fontsize=8, rotation=90 if side > 8 else 35, ha="center" if side > 8 else "right"
+    )
+    axes.set_yticks(named)
+    axes.set_yticklabels(labels, fontsize=8)
+    member = "host: rank" if panel.member == "rank" else panel.member
+    axes.set(xlabel=f"to {member}", ylabel=f"from {member}")

@@ -14,6 +14,7 @@ Unit = Literal["seconds", "percent", "ratio", "error", "bandwidth"]
 
 SERIES_PER_PANEL = 8
 BARS_PER_PANEL = 32
+PANELS_PER_PAGE = 6
 INTERVALS = "Intervals are the medians' 95% intervals; for repeated runs, the range of all their intervals."
 
 
@@ -26,9 +27,10 @@ class Point:
 
 @dataclass(frozen=True)
 class Line:
-    series: str  # Lines of one series have one colour and one legend entry.
+    series: str  # Lines of one series have one look and one legend entry.
     style: str  # A direction or check, or "ideal" or "tolerance".
     points: list[Point]
+    family: str  # The backend or engine, which has the same colour in every figure.
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,7 @@ class MatrixPanel:
     unit: Unit
     cells: dict[tuple[int, int], float]  # By sender and receiver.
     outliers: set[tuple[int, int]]
+    names: list[str]  # Of the rows, each with its host.
 
 
 Panel = Union[LinePanel, BarPanel, HeatPanel, MatrixPanel]
@@ -114,6 +117,11 @@ class Figure:
     panels: list[Panel] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)  # Every number drawn.
 
+    @property
+    def is_void(self) -> bool:
+        """Whether it draws a time from a busy machine."""
+        return any(row.get("busy") and "rel_l2" not in row for row in self.rows)
+
 
 def less_is_better(unit: Unit) -> bool:
     return unit in ("seconds", "error")
@@ -125,7 +133,8 @@ def pieces(items: Sequence[Item], size: int) -> Iterator[list[Item]]:
 
 
 def is_shared(repeats: list[Case]) -> bool:
-    return any(case.shared for case in repeats)
+    """Whether ranks shared a core or GPU: with each other, or with other work."""
+    return any(case.shared or case.busy for case in repeats)
 
 
 def case_row(repeats: list[Case]) -> Row:
@@ -142,7 +151,8 @@ def case_row(repeats: list[Case]) -> Row:
         "grid": case.grid,
         "backend": case.backend,
         "variant": case.variant,
-        "shared": is_shared(repeats),
+        "shared": any(each.shared for each in repeats),
+        "busy": any(each.busy for each in repeats),
         "runs": len(repeats),
     }
 

@@ -1,164 +1,199 @@
-"""The sentences that open the report: what passed, what is fastest, how it scales and what looks wrong."""
+"""What opens the report: the verdict, what is wrong, and what to do about it."""
 
 from __future__ import annotations
 
-import json
-import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
+from pathlib import Path
 
-from . import over_time, scaling
-from .cases import GOOD, Case, counted, grouped, identity, joined, pooled, pooled_times, total
+from . import over_time
+from .cases import GOOD, Case, counted, grouped, joined
 from .links import Survey
 from .results import Results
-from .text import quantity
+from .suites import Check
+from .tables import description
+from .text import sentence
+from .verdicts import VERDICTS, Finding, gravest, verdict_of
 
-# How a case is checked and timed, and what it reads and writes, is no part of a setting.
-NOT_COPIED = {"name", "seed", "save", "validate", "duration_s", "expect", "warmup", "iterations"}
-NOT_COPIED |= {"baselines", "timeout_s", "inject", "input", "kernel", "batch_axis", "unpack"}
+RUN_ALONE = (
+    "Run it again on nodes of its own, as with sbatch --exclusive, with a core for each rank and thread."
+)
+RUN_ACCEPT = "Run fftbench accept on these nodes to judge it."
+REPRODUCE = 'The result file has a command that repeats it, under "reproduce".'
 
 
-@dataclass(frozen=True)
-class Finding:
-    text: str
-    config: str = ""
+def own_cases(results: Results) -> list[Case]:
+    """Those that no acceptance has judged."""
+    return [case for case in results.cases if not results.acceptance_of(case.source)]
 
 
-def verdict(results: Results) -> str:
-    statuses = Counter(case.status for case in results.cases)
-    cases = counted(len(results.cases), "case")
-    sentences = []
-    if failed := statuses["failed"] + statuses["error"]:
-        sentences.append(f"Not everything passed: {failed} of {cases} failed or ended in an error.")
-    elif results.unfinished or results.bad_input:
-        sentences.append("Not everything is known to have passed, since a file is unfinished or unreadable.")
-    elif statuses["passed"] == len(results.cases) > 0:
-        sentences.append(f"All {cases} passed." if len(results.cases) > 1 else "The case passed.")
-    if results.cases and statuses["passed"] < len(results.cases):
-        sentences.append(f"Of {cases}: {', '.join(f'{n} {status}' for status, n in statuses.most_common())}.")
-    if results.surveys:
-        slow = sum(len(survey.outliers) for survey in results.surveys)
-        links = counted(sum(len(survey.links) for survey in results.surveys), "link")
-        sentences.append(f"Of {links}, {slow or 'none'} {'are' if slow > 1 else 'is'} slow.")
+def own_checks(results: Results) -> list[Check]:
+    return [check for check in results.checks if not results.acceptance_of(check.case.source)]
+
+
+def own_surveys(results: Results) -> list[Survey]:
+    return [survey for survey in results.surveys if not results.acceptance_of(survey.source)]
+
+
+def busy_finding(results: Results) -> Iterator[Finding]:
+    """One for all the files, since the cause is one."""
+    cases, jobs = own_cases(results), [each for each in results.acceptances if each.busy]
+    void = [case for case in cases if case.busy]
+    surveys = [survey for survey in own_surveys(results) if survey.busy]
+    searches = [s for s in results.searches if results.is_void(s) and not results.acceptance_of(s.source)]
+    parts = [f"of {len(void)} of {counted(len(cases), 'case')}"] * bool(void)
+    parts += ["of the links"] * bool(surveys) + ["of the tuning"] * bool(searches)
+    parts += dict.fromkeys(f"with {job.placement}" for job in jobs)
+    if parts:
+        share = max(each.disturbance for kind in (void, surveys, searches, jobs) for each in kind)
+        text = (
+            f"The machine was busy: a rank waited for its core up to {share:.0%} of the time, "
+            f"so the times {' and '.join(parts)} are void."
+        )
+        advice = next((each.advice for job in jobs for each in job.findings if each.is_busy), RUN_ALONE)
+        yield Finding("inconclusive", text, advice, is_busy=True)
+
+
+def acceptance_findings(results: Results) -> Iterator[Finding]:
+    pairs = [(each, job) for job in results.acceptances for each in job.findings if not each.is_busy]
+    for finding, alike in grouped(pairs, lambda pair: pair[0]).items():
+        places = " and ".join(dict.fromkeys(job.placement for _, job in alike))
+        yield replace(finding, text=f"With {places}: " * (len(results.acceptances) > 1) + finding.text)
+
+
+def survey_findings(survey: Survey) -> Iterator[Finding]:
+    if survey.findings is not None:
+        yield from (each for each in survey.findings if not each.is_busy)
+    elif survey.slow:
+        advice = "Run fftbench links again on idle nodes. If it stays, check the adapters and cables there."
+        for cause in survey.causes:
+            yield Finding("failed", f"{cause} has slow links to most of its partners.", advice)
+        for (sender, receiver), reason in survey.slow.items():
+            hosts = f"{survey.hosts[sender]} → {survey.hosts[receiver]}"
+            yield Finding(
+                "failed", sentence(f"The link {sender} → {receiver} ({hosts}) is slow: {reason}"), advice
+            )
+
+
+def check_findings(checks: list[Check]) -> Iterator[Finding]:
+    for source, suite in grouped((check.case for check in checks), lambda case: case.source).items():
+        for status, cases in grouped((c for c in suite if c.status != "passed"), lambda c: c.status).items():
+            first, verdict = cases[0], verdict_of(status)
+            text = f"{Path(source).name}: {len(cases)} of {counted(len(suite), 'check')} {status}"
+            text += f". The first is {first.name} ({description(first)}): {first.reason}" * bool(first.reason)
+            advice = REPRODUCE if verdict == "failed" else "Remove the cause, and run fftbench verify again."
+            yield Finding(verdict, sentence(text), first.advice or advice)
+
+
+def case_label(case: Case) -> str:
+    return joined(over_time.label(case), f"{case.grid} {case.backend}")
+
+
+def case_findings(repeats: list[Case]) -> Iterator[Finding]:
+    """Repeats with the same kind of fault give one finding, in the words of the first."""
+    faults: dict[tuple[str, str], list[Finding]] = {}
+
+    def add(kind: str, verdict: str, text: str, advice: str) -> None:
+        faults.setdefault((kind, verdict), []).append(Finding(verdict, text, advice))
+
+    for case in repeats:
+        if case.status not in (*GOOD, "skipped"):
+            add(case.status, "failed", f"{case.status}: {case.reason}", REPRODUCE * (case.status == "failed"))
+        if case.busy:
+            continue
+        if case.status == "inconclusive":
+            add(case.status, "inconclusive", case.reason, case.advice)
+        if case.slow_ranks:
+            ranks = f"slow rank{'s' * (len(case.slow_ranks) > 1)} {', '.join(case.slow_ranks)}"
+            add(ranks, "inconclusive", ranks, RUN_ACCEPT)
+        if case.spells:
+            spells = (f"from {s.start_s:.1f} to {s.end_s:.1f} s, on rank {s.rank}" for s in case.spells)
+            add("spell", "inconclusive", f"a slow spell {', and '.join(spells)}", RUN_ACCEPT)
+    for first, *others in faults.values():
+        often = f" (in {len(others) + 1} of {len(repeats)} runs)" * (len(repeats) > 1)
+        yield replace(first, text=sentence(f"{case_label(repeats[0])}{often}: {first.text}"))
+
+
+def search_findings(results: Results) -> Iterator[Finding]:
+    for search in (each for each in results.searches if not results.acceptance_of(each.source)):
+        for place in search.wrong:
+            text = f"While tuning, {description(place.case)} gave a wrong result."
+            yield Finding("failed", text, "Run fftbench verify to see whether the machine is at fault.")
+        if not search.winner and not search.wrong:
+            yield Finding("inconclusive", "A search validated no candidate.", "Run fftbench tune again.")
+
+
+def gaps(results: Results) -> Iterator[Finding]:
+    """What is not known."""
+    told = [job for job in results.acceptances if job.verdict != "passed"]
+    if files := [file for file in results.unfinished if results.acceptance_of(file) not in told]:
+        text = f"A result is unfinished or missing: {files[0]}" + f" and {len(files) - 1} more" * (
+            len(files) > 1
+        )
+        yield Finding("inconclusive", sentence(text), "See its job's log. Then wait for it, or run it again.")
+    if results.bad_input:
+        text = 'A file is missing or unreadable: see "Files with problems".'
+        yield Finding("inconclusive", text, "Restore it, or run its job again.")
+    cases = own_cases(results)
+    if unchecked := sum(case.status == "unvalidated" for case in cases):
+        text = f"The results of {counted(unchecked, 'case')} were not validated."
+        yield Finding("inconclusive", text, 'Run them without validate: "none".')
+    ran = any(case.status != "skipped" for case in cases)
+    if not (ran or results.acceptances or results.checks or results.surveys or results.searches):
+        yield Finding(
+            "inconclusive", "Nothing was checked or timed.", "Run fftbench accept to judge the machine."
+        )
+
+
+def findings(results: Results) -> list[Finding]:
+    """A busy machine comes first, since it explains much else. Then come the failures."""
+    found = [*busy_finding(results), *acceptance_findings(results), *check_findings(own_checks(results))]
+    found += [each for survey in own_surveys(results) for each in survey_findings(survey)]
+    found += [
+        each for alike in grouped(own_cases(results), case_label).values() for each in case_findings(alike)
+    ]
+    found += [*search_findings(results), *gaps(results)]
+    return sorted(dict.fromkeys(found), key=lambda each: (not each.is_busy, -VERDICTS.index(each.verdict)))
+
+
+def tally(statuses: list[str], noun: str) -> Iterator[str]:
+    counts = Counter(statuses)
+    if counts["passed"] == len(statuses) > 0:
+        yield f"All {counted(len(statuses), noun)} passed." if len(statuses) > 1 else f"The {noun} passed."
+    elif statuses:
+        yield f"Of {counted(len(statuses), noun)}: {', '.join(f'{n} {s}' for s, n in counts.most_common())}."
+
+
+def summary(results: Results) -> str:
+    """The sentences beside the verdict: how much it rests on."""
+    sentences = ["The machine was busy, so times are void." for _ in busy_finding(results)]
+    jobs = results.acceptances
+    for fault in dict.fromkeys(job.planted_fault for job in jobs if job.planted_fault):
+        sentences.append(f'The fault "{fault}" was planted on purpose.')
+    if len(jobs) == 1:
+        sentences += tally([step.verdict for step in jobs[0].steps], "step")
+    else:
+        sentences += tally([job.verdict for job in jobs], "job")
+    if jobs:
+        devices = " and ".join(dict.fromkeys(job.device.upper() for job in jobs))
+        sentences.append(f"Tried on the {devices}, with {'up to ' * (len(jobs) > 1)}{jobs[-1].placement}.")
+    cases = own_cases(results)
+    if all(case.status == "passed" for case in cases) and any(case.busy for case in cases):
+        sentences.append("The values were right.")
+    else:
+        sentences += tally([case.status for case in cases], "case")
+    sentences += tally([check.case.status for check in own_checks(results)], "check")
+    if surveys := [survey for survey in own_surveys(results) if not survey.busy]:
+        slow = sum(len(survey.slow) for survey in surveys)
+        links = counted(sum(len(survey.links) for survey in surveys), "link")
+        sentences.append(f"Of {links}, {slow or 'none'} {'were' if slow > 1 else 'was'} found slow.")
+    if winners := sum(
+        bool(each.winner) for each in results.searches if not results.acceptance_of(each.source)
+    ):
+        sentences.append(f"{counted(winners, 'tuned setting')} passed validation.")
     return " ".join(sentences)
 
 
-def current(cases: list[Case]) -> list[Case]:
-    """The timed ones. Of a history, only its latest run tells how things stand."""
-    earlier = {id(run.case) for history in over_time.histories(cases) for run in history[:-1]}
-    return [case for case in cases if case.good and case.times and id(case) not in earlier]
-
-
-def against_baseline(repeats: list[Case]) -> str:
-    speeds = []
-    for case in repeats:
-        if timed := [each for each in case.baselines if each.times.keys() == case.times.keys()]:
-            best = min(timed, key=lambda each: total(each.times).value)
-            speeds.append(total(best.times).over(total(case.times)))
-    if not speeds:
-        return ""
-    name = best.name + f" ({best.library})" * bool(best.library)
-    return f" It has {quantity(pooled(speeds).value, 'ratio')} the speed of the best baseline, {name}."
-
-
-def against_limit(repeats: list[Case]) -> str:
-    ratios = [total(c.times).over(c.limit.scaled(len(c.times))) for c in repeats if c.limit]
-    if not ratios:
-        return ""
-    bound = "no limit here, since it fits in the cache" if repeats[0].in_cache else "the limit"
-    distance = quantity(pooled(ratios).value, "ratio")
-    return f" It takes {distance} the time of two copies of the field, which is {bound}."
-
-
-def fastest(cases: list[Case]) -> Iterator[Finding]:
-    for title, alike in grouped(current(cases), lambda case: joined(case.problem, case.size)).items():
-        # A narrow wire or an unchecked result is advised only where there is nothing else.
-        rivals = grouped([case for case in alike if not case.marks] or alike, identity).values()
-        best, *others = sorted(rivals, key=lambda repeats: total(pooled_times(repeats)).value)
-        case, times = best[0], pooled_times(best)
-        spent = " and ".join(f"{quantity(time.value, 'seconds')} {way}" for way, time in times.items())
-        which = f"the fastest of {len(others) + 1} settings" if others else "the one setting"
-        text = f"{title}: {which} is {case.strategy} on {case.placement}, at {spent}."
-        if others and total(pooled_times(others[0])).low <= total(times).high:
-            text += f" It can't be told apart from {others[0][0].strategy} on {others[0][0].placement}."
-        config = {
-            key: value for key, value in case.config.items() if value is not None and key not in NOT_COPIED
-        }
-        yield Finding(
-            text + against_baseline(best) + against_limit(best), json.dumps(config, ensure_ascii=False)
-        )
-
-
-def scaling_limits(cases: list[Case]) -> Iterator[Finding]:
-    """More ranks pay while the speed grows as the root of their count: 1.41 times for twice as many."""
-    for title, series, chain in scaling.strong_chains(current(cases)):
-        for before, after in zip(chain, chain[1:]):
-            speed = total(before.times).value / total(after.times).value
-            if speed < math.sqrt(after.case.ranks / before.case.ranks):
-                gain = f"{counted(after.case.ranks, 'rank')} have {quantity(speed, 'ratio')} that speed"
-                yield Finding(
-                    f"{title}, {series}: scaling stops paying after {before.case.placement}; {gain}."
-                )
-                break
-        else:
-            if len(chain) > 1:
-                speed = total(chain[0].times).value / total(chain[-1].times).value
-                gain = f"{quantity(speed, 'ratio')} the speed of {chain[0].case.placement}"
-                yield Finding(
-                    f"{title}, {series}: scaling still pays at {chain[-1].case.placement}, with {gain}."
-                )
-
-
-def survey_faults(survey: Survey) -> Iterator[str]:
-    yield from (f"{cause} has slow links to most of its partners." for cause in survey.causes)
-    for (sender, receiver), reason in survey.outliers.items():
-        yield f"The link {sender} → {receiver} is slow: {reason}."
-
-
-def case_faults(case: Case) -> Iterator[str]:
-    if case.status not in (*GOOD, "skipped"):
-        yield f"{case.status}: {case.reason.rstrip('.')}"
-    if case.slow_ranks:
-        yield f"slow rank{'s' * (len(case.slow_ranks) > 1)} {', '.join(case.slow_ranks)}"
-    for spell in case.spells:
-        yield f"a slow spell from {spell.start_s:.1f} to {spell.end_s:.1f} s, on rank {spell.rank}"
-    if case.good and any(time.unreliable for time in case.times.values()):
-        yield "its median is unreliable, since the samples scatter so widely"
-    for baseline in case.baselines:
-        if (
-            baseline.times
-            and case.times
-            and total(baseline.times).high < total(case.times).low
-            and not baseline.name.startswith("raw")
-        ):
-            yield f"the baseline {baseline.name} is faster"
-
-
-def faults(results: Results) -> Iterator[Finding]:
-    for survey in results.surveys:
-        yield from map(Finding, survey_faults(survey))
-    for case in sorted(results.cases, key=lambda case: case.good):
-        if found := list(case_faults(case)):
-            yield Finding(
-                f"{joined(over_time.label(case), f'{case.grid} {case.backend}')}: {'; '.join(found)}."
-            )
-    for history in over_time.histories(results.cases):
-        yield from (
-            Finding(f"{over_time.label(history[-1].case)}: {step}.") for step in over_time.steps(history)
-        )
-    if shared := sum(case.shared for case in results.cases if case.good):
-        yield Finding(f"In {counted(shared, 'case')}, ranks shared a core or a GPU. A cluster will differ.")
-    if staged := sum(case.staged for case in results.cases if case.good):
-        yield Finding(
-            f"In {counted(staged, 'case')}, messages passed through the host: MPI isn't CUDA-aware."
-        )
-
-
-def findings(results: Results) -> dict[str, list[Finding]]:
-    """By heading."""
-    return {
-        "What looks wrong": list(faults(results)),
-        "The fastest settings": list(fastest(results.cases)),
-        "Scaling": list(scaling_limits(results.cases)),
-    }
+def verdict(results: Results) -> str:
+    return gravest(each.verdict for each in findings(results))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from .cases import Case, Estimate, grouped, joined, total
-from .figures import Figure, Line, LinePanel, Point, case_row, estimate_row
+from .figures import Figure, Line, LinePanel, Point, case_row, estimate_row, is_shared
 
 LEAST_STEP = math.log(1.1)
 
@@ -49,6 +49,9 @@ def changes(before: Case, after: Case) -> list[str]:
 
 def steps(history: list[Run]) -> list[Step]:
     """A step is beyond the noise between runs, and lasts. One run is enough only beside a change."""
+    history = [run for run in history if not run.case.busy]
+    if len(history) < 2:
+        return []
     gaps = [abs(b.level - a.level) for a, b in zip(history, history[1:])]
     times = [total(run.case.times) for run in history]
     widths = [math.log(time.high / time.low) for time in times]
@@ -78,11 +81,12 @@ def history(cases: list[Case]) -> Figure:
         for run in runs:
             x = run.date.timestamp()
             for direction, time in run.case.times.items():
-                points.setdefault(direction, []).append(Point(x, time, run.case.shared))
+                points.setdefault(direction, []).append(Point(x, time, is_shared([run.case])))
                 row = {**case_row([run.case]), "date": run.date.isoformat(), "direction": direction}
                 figure.rows.append({**row, **estimate_row("time_s", time), "step": marked.get(x, "")})
         ticks = {run.date.timestamp(): f"{run.date:%Y-%m-%d}" for run in runs}
-        lines = [Line(runs[-1].case.asked_backend, direction, each) for direction, each in points.items()]
+        backend = runs[-1].case.asked_backend
+        lines = [Line(backend, direction, each, backend.split()[0]) for direction, each in points.items()]
         figure.panels.append(
             LinePanel(label(runs[-1].case), "date", ticks, "time", "seconds", lines, True, marked)
         )
@@ -95,14 +99,16 @@ def burn_in(cases: list[Case]) -> Figure:
     figure = Figure("burn-in", "Burn-in", caption, 'a case with "duration_s"')
     for case in (case for case in cases if len(case.burn_in) > 1):
         points = [
-            Point(start_s, Estimate(time_s, time_s, time_s), case.shared) for start_s, time_s in case.burn_in
+            Point(start_s, Estimate(time_s, time_s, time_s), is_shared([case]))
+            for start_s, time_s in case.burn_in
         ]
         ticks = {start_s: f"{start_s:.{int(case.burn_in[-1][0] < 20)}f}" for start_s, _ in case.burn_in}
         events = {
             spell.start_s: f"{spell.factor:.1f}× slower until {spell.end_s:.1f} s, rank {spell.rank}"
             for spell in case.spells
+            if not case.busy
         }
-        lines = [Line(joined(case.strategy, "" if case.good else case.status), "round", points)]
+        lines = [Line(joined(case.strategy, "" if case.good else case.status), "round", points, case.backend)]
         figure.panels.append(
             LinePanel(label(case), "seconds from the start", ticks, "time", "seconds", lines, True, events)
         )

@@ -2,46 +2,22 @@
 
 from __future__ import annotations
 
-import json
-import math
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from .cases import (
-    DIRECTIONS,
-    GOOD,
-    Activity,
-    Baseline,
-    Case,
-    Estimate,
-    Phase,
-    Spell,
-    common_settings,
-    joined,
-    told_apart,
-)
+from .acceptance import VERDICT_FILE, Acceptance, read_acceptance
+from .case_reader import read_case
+from .cases import Case, common_settings, joined, told_apart
+from .fields import Json
 from .journal import read_document
-from .links import Link, Survey
+from .links import Survey, read_survey
+from .machine import Info, read_environment, read_info
+from .rankings import Search, read_search
+from .suites import Check, groups_of, read_check
+from .verdicts import BUSY_SHARE
 
-Json = dict[str, Any]
-
-# Choices that label a case, unless they are "auto" or have this default.
-SETTINGS = {
-    "between_nodes": None,
-    "combine": False,
-    "engine": None,
-    "chunks": None,
-    "threads": None,
-    "planning": None,
-    "norm": "backward",
-    "bricks": None,
-}
-PROBLEM_KEYS = ("kinds", "cutoff", "boundary", "lengths")
-TUNED_KEYS = ("pdims", "engine", "chunks", "between_nodes", "combine")
+STUDY_RECORD = "submissions.json"
+DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 class ForeignError(Exception):
@@ -50,268 +26,109 @@ class ForeignError(Exception):
 
 @dataclass
 class Results:
+    acceptances: list[Acceptance] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
     surveys: list[Survey] = field(default_factory=list)
-    environments: dict[str, Json] = field(default_factory=dict)  # By file.
+    searches: list[Search] = field(default_factory=list)
+    infos: list[Info] = field(default_factory=list)
+    environments: list[Json] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # On files that were left out, or are unfinished.
     common_settings: str = ""  # Those of every case, which no label needs.
     bad_input: bool = False
-    unfinished: bool = False
+    unfinished: list[str] = field(default_factory=list)  # Files, those that a study lacks too.
 
-
-def amount(value: Any, name: str, least: float = 0) -> float:
-    if isinstance(value, bool) or not isinstance(value, (int, float)) or not least <= value < 1e30:
-        raise ValueError(f"{name} is {json.dumps(value)[:40]}")
-    return float(value)
-
-
-def count(value: Any, name: str) -> int:
-    return int(amount(value, name, least=1))
-
-
-def read_estimate(timing: Json) -> Estimate | None:
-    """None for a time too short for the clock, which no log axis or ratio can take."""
-    median = amount(timing["median_s"], "median_s")
-    low, high = (amount(bound, "ci95_s") for bound in timing.get("ci95_s") or (median, median))
-    if median < 1e-12:
-        return None
-    return Estimate(median, min(low, median) if low >= 1e-12 else median, max(high, median))
-
-
-def read_times(timings: Json) -> dict[str, Estimate]:
-    estimates = {way: read_estimate(timings[way]) for way in DIRECTIONS if timings.get(way)}
-    return {direction: estimate for direction, estimate in estimates.items() if estimate}
-
-
-def read_baselines(case: Json) -> Iterator[Baseline]:
-    for each in case.get("baselines") or []:
-        times = read_times(each.get("timing") or {}) if each["status"] in GOOD else {}
-        idle_ranks = int(amount(each.get("idle_ranks", 0), "idle_ranks"))
-        reason, library = str(each.get("reason") or ""), str(each.get("library") or "")
-        yield Baseline(str(each["name"]), str(each["status"]), reason, times, idle_ranks, library)
-    if raw := (case.get("exchange") or {}).get("raw_all_to_all"):
-        yield Baseline("raw all-to-all", "passed", "", read_times({"apply": raw["timing"]}))
-
-
-def read_phase(phase: Json) -> Phase:
-    exchanges = bool(phase.get("exchanged_bytes"))
-    activity: Activity = "compute and exchange" if exchanges else "compute"
-    if re.match("exchange|return", str(phase["name"])) and not exchanges:
-        activity = "exchange"
-    elif phase.get("memory_bytes") == 0:
-        activity = "exchange" if exchanges else "wait"
-    return Phase(str(phase["name"]), str(phase["direction"]), amount(phase["median_s"], "median_s"), activity)
-
-
-def read_measurements(case: Json) -> Json:
-    validation = case.get("validation") or {}
-    errors = {check: (validation.get(check) or {}).get("rel_l2") for check in ("forward", "roundtrip")}
-    copy = read_estimate(case["limit"]["copy"]) if case.get("limit") else None
-    return {
-        "times": read_times(case.get("timing") or {}),
-        "phases": tuple(map(read_phase, case.get("phases") or [])),
-        "limit": copy.scaled(2) if copy else None,
-        "errors": {check: amount(error, "rel_l2") for check, error in errors.items() if error is not None},
-        "tolerance": amount(validation.get("tolerance") or 0, "tolerance"),
-        "in_cache": bool(copy and case["limit"].get("fits_in_cache")),
-        "staged": bool(case.get("staged")),
-    }
-
-
-def read_slowness(case: Json) -> Json:
-    burn_in = case.get("burn_in") or {}
-    slow = case.get("slow_ranks") or [case[key] for key in ("lagging_rank",) if key in case]
-    hosts = {rank: f" on {each['host']}" for rank, each in enumerate(case.get("per_rank") or [])}
-    return {
-        "slow_ranks": tuple(f"{rank}{hosts.get(rank, '')}" for rank in slow),
-        "burn_in": tuple(
-            (amount(each["start_s"], "start_s"), amount(each["round_s"], "round_s", 1e-12))
-            for each in burn_in.get("windows") or []
-        ),
-        "spells": tuple(
-            Spell(
-                amount(each["start_s"], "start_s"),
-                amount(each["end_s"], "end_s"),
-                amount(each["factor"], "factor"),
-                int(each["rank"]),
-            )
-            for each in burn_in.get("slow_spells") or []
-        ),
-    }
-
-
-def read_survey(document: Json, source: Path) -> Survey:
-    node_of_rank = [int(amount(node, "node_of_rank")) for node in document["node_of_rank"]]
-
-    def ranks(link: Json) -> tuple[int, int]:
-        if not 0 <= min(link["from"], link["to"]) <= max(link["from"], link["to"]) < len(node_of_rank):
-            raise ValueError("a link has a rank outside the job")
-        return int(link["from"]), int(link["to"])
-
-    links = [
-        Link(
-            ranks(each),
-            str(each["kind"]),
-            amount(each["bandwidth_bytes_per_s"], "bandwidth_bytes_per_s", 1e-9),
-            amount(each["latency_s"], "latency_s", 1e-12),
+    @property
+    def is_empty(self) -> bool:
+        return not (
+            self.acceptances or self.cases or self.checks or self.surveys or self.searches or self.infos
         )
-        for each in document["links"]
+
+    def acceptance_of(self, source: str) -> Acceptance | None:
+        """The one that has judged this file."""
+        return next((each for each in self.acceptances if each.folder == Path(source).parent), None)
+
+    def is_void(self, part: Case | Survey | Search) -> bool:
+        """Whether its times were taken on a busy machine."""
+        acceptance = self.acceptance_of(part.source)
+        return part.disturbance > BUSY_SHARE or bool(acceptance and acceptance.busy)
+
+
+def read_cases(document: Json, path: Path, environment: Json, results: Results) -> None:
+    cases = document["cases"]
+    if not isinstance(cases, list):
+        raise ValueError("its cases are not a list")
+    checks = [read_check(case, group, path, environment) for case, group in zip(cases, groups_of(cases))]
+    results.cases += [
+        read_case(case, path, environment) for case in cases if not checks or case.get("burn_in")
     ]
-    if not links:
-        raise ValueError("it has no link")
-    outliers = {ranks(each): str(each["reason"]) for each in document["outliers"]}
-    causes = [f"The node {node}" for node in document["slow_nodes"]] + [
-        f"Rank {rank}" for rank in document["slow_ranks"]
-    ]
-    return Survey(str(source), resolved(document, "device", "backend"), node_of_rank, links, outliers, causes)
-
-
-def spelled(value: Any) -> str:
-    return f"[{','.join(map(spelled, value))}]" if isinstance(value, list) else str(value)
-
-
-def once(value: Any) -> str:
-    """An entry that every axis has is named once."""
-    return spelled(value[0] if isinstance(value, list) and value.count(value[0]) == len(value) else value)
-
-
-def resolved(config: Json, *keys: str) -> str:
-    return " ".join(str(config[key]) for key in keys if config.get(key) not in (None, "auto"))
-
-
-def hardware(device: str, environment: Json) -> str:
-    cpu = str(environment.get("cpu", "cpu"))
-    gpus = [str(model) for model in environment.get("devices") or [] if model != cpu]
-    return joined(*gpus) if device == "gpu" else cpu
-
-
-def software(environment: Json) -> tuple[str, str]:
-    return f"fftbench {resolved(environment, 'fftbench', 'commit')}", resolved(environment, "mpi")
-
-
-def circumstances(config: Json, environment: Json) -> dict[str, str]:
-    facts = {key: value for key, value in environment.items() if key not in ("date", "slurm", "devices")}
-    facts["partition"] = (environment.get("slurm") or {}).get("partition")
-    facts["gpu"] = hardware("gpu", environment)
-    facts |= {key: config.get(key) for key in ("device", "backend", "threads", *TUNED_KEYS)}
-    return {key: spelled(value) for key, value in facts.items() if value is not None}
-
-
-def problem_details(config: Json, asked: Json, dimensions: int, axes: list[int], batch: int) -> str:
-    halo = config.get("halo") if config.get("workload") == "halo" else None
-    return joined(
-        f"{dimensions}-D" if dimensions in (1, 2) else "",
-        f"axes {spelled(axes)}" if len(axes) < dimensions else "",
-        f"batch {batch}" if batch > 1 else "",
-        "transposed" if config.get("layout") == "transposed" else "",
-        "linear" if config.get("convolution") == "linear" else "",
-        *(f"{key} {once(asked[key])}" for key in PROBLEM_KEYS if asked.get(key)),
-        "second-order" if config.get("laplacian") == "second-order" else "",
-        "add" if halo and halo.get("mode") == "add" else "",
-        f"width {spelled(halo['width'])}" if halo else "",
-        f"periodic {spelled([int(flag) for flag in halo['periodic']])}" if halo else "",
-    )
-
-
-def read_case(case: Json, source: Path, environment: Json) -> Case:
-    status, config = str(case["status"]), case["config"]
-    asked = case.get("requested") or config
-    # A study names so what it has tuned. That is one series, whatever won on each count of nodes.
-    if tuned := re.search(r", ((\S+ )?tuned)$", str(config.get("name"))):
-        asked = {**asked, **dict.fromkeys(TUNED_KEYS, "auto"), "backend": tuned[1]}
-    # A case that never ran may not have come as far as knowing its shape.
-    extents = config["shape"] if status in GOOD else config.get("shape") or []
-    shape = tuple(count(extent, "shape") for extent in extents)
-    if len(shape) > 3 or (status in GOOD and not shape):
-        raise ValueError(f"shape has {len(shape)} extents")
-    listed = config.get("axes") if shape and isinstance(config.get("axes"), list) else range(len(shape))
-    axes = sorted(int(axis) % len(shape) for axis in listed)
-    transforms = config.get("workload") not in ("transpose", "halo")
-    batch = count(config["batch"], "batch") if resolved(config, "batch") else 1
-    pdims, wire, fault = config.get("pdims") or "auto", config.get("wire"), config.get("inject")
-
-    chosen = [key for key, default in SETTINGS.items() if asked.get(key) not in (None, "auto", default)]
-    settings = [f"{key} {spelled(asked[key])}" for key in chosen] + ["in place"] * bool(
-        config.get("in_place")
-    )
-    marks = [f"wire {wire}"] * (wire not in (None, "exact")) + ["unvalidated"] * (status == "unvalidated")
-    kind = resolved({"workload": "fft", **config}, "workload", "transform", "precision")
-    details = problem_details(config, asked, len(shape), axes, batch)
-    request = [
-        kind,
-        details,
-        shape,
-        case["ranks"],
-        settings,
-        marks,
-        *map(asked.get, ("name", "device", "backend", "pdims")),
-    ]
-    date = environment.get("date")
-    return Case(
-        source=str(source),
-        name=str(config.get("name") or source.stem),
-        status=status,
-        reason=str(case.get("reason") or ""),
-        kind=kind,
-        details=details,
-        device=resolved(config, "device"),
-        shape=shape,
-        batch=batch,
-        transform_points=math.prod(shape[axis] for axis in axes) if transforms else 1,
-        ranks=count(case["ranks"], "ranks"),
-        nodes=int(amount(case.get("nodes", 1), "nodes")),
-        threads=count(config["threads"], "threads") if resolved(config, "threads") else 1,
-        grid="×".join(map(str, pdims)) if isinstance(pdims, list) else str(pdims),
-        backend=str(config.get("backend") or "auto"),
-        asked_backend=str(asked.get("backend") or "auto"),
-        engine=spelled(config.get("engine") or "auto"),
-        settings=tuple(settings),
-        marks=tuple(marks + [f"inject {fault}"] * bool(fault)),
-        hardware=hardware(resolved(config, "device"), environment),
-        software=software(environment),
-        shared=bool(case.get("shared_core") or case.get("shared_device")),
-        planted_fault=bool(fault),
-        config=config,
-        request=json.dumps(request),
-        date=datetime.fromisoformat(date.removesuffix("Z")).replace(tzinfo=None) if date else None,
-        circumstances=circumstances(config, environment),
-        **read_slowness(case),
-        baselines=tuple(read_baselines(case)),
-        **(read_measurements(case) if status in GOOD else {}),
-    )
+    results.checks += checks
 
 
 def read_file(path: Path, results: Results) -> None:
     document = read_document(path)
-    if not isinstance(document, dict) or "schema_version" not in document or "machine" in document:
+    keys = set(document) if isinstance(document, dict) else set()
+    if "machine" in keys or not keys & {"schema_version", "searches", "per_rank"}:
         raise ForeignError("it is not an fftbench result; give the file that --output wrote")
-    if document["schema_version"] != 1:
+    if "regressions" in keys:
+        raise ForeignError("it is a comparison; give the results that were compared")
+    if document.get("schema_version", 1) != 1:
         raise ValueError(f"its schema_version is {document['schema_version']!r}, and this script reads 1")
-    environment = dict(document.get("environment") or {})
-    if "links" in document:
-        results.surveys.append(read_survey(document, path))
-    elif isinstance(document["cases"], list):
-        results.cases += [read_case(case, path, environment) for case in document["cases"]]
+    environment = read_environment(document)
+    if document.get("command") == "accept":
+        results.acceptances.append(read_acceptance(document, path))
+    elif "links" in keys:
+        results.surveys.append(read_survey(document, path, environment))
+    elif "searches" in keys:
+        results.searches += [read_search(search, path) for search in document["searches"]]
+    elif "per_rank" in keys:
+        results.infos.append(read_info(document))
     else:
-        raise ValueError("its cases are not a list")
-    results.environments[str(path)] = environment
+        read_cases(document, path, environment, results)
+    results.environments += [environment] * ("environment" in keys)
     if not document.get("complete", True):
-        results.unfinished = True
+        results.unfinished.append(str(path))
         results.notes.append(f"{path}: its job has not finished, or was stopped, so cases may be missing")
 
 
-def files_in(folder: Path) -> list[Path]:
-    if (folder / "submissions.json").is_file():  # A study keeps the results that it replaced elsewhere.
-        folder /= "results"
-    return sorted(path for path in folder.rglob("*.[jJ][sS][oO][nN]") if path.is_file())
+def note_missing(paths: list[Path], results: Results) -> None:
+    for path in (path for path in paths if not path.exists()):
+        results.unfinished.append(str(path))
+        results.notes.append(f"{path}: missing, since its job has not run, or was stopped")
+
+
+def is_verdict_file(path: Path) -> bool:
+    """A user's own result or study may have that name too."""
+    try:
+        return path.name == VERDICT_FILE and read_document(path).get("command") == "accept"
+    except (OSError, *DAMAGE):
+        return False
+
+
+def files_in(path: Path, results: Results) -> list[Path]:
+    """The folders of a study and of accept also hold configs and earlier results, which are passed over."""
+    if is_verdict_file(path):
+        path = path.parent
+    if not path.is_dir():
+        return [path]
+    if (path / STUDY_RECORD).is_file():
+        try:
+            note_missing(
+                [path / name for name in read_document(path / STUDY_RECORD).get("results", [])], results
+            )
+        except (OSError, *DAMAGE):
+            return [path / STUDY_RECORD]  # To be named as damaged.
+        return files_in(path / "results", results) if (path / "results").is_dir() else []
+    files = sorted(each for each in path.glob("*.[jJ][sS][oO][nN]") if each.is_file())
+    if is_verdict_file(path / VERDICT_FILE):
+        return [file for file in files if not file.name.startswith("best-")]
+    folders = sorted(each for each in path.glob("*") if each.is_dir() and not each.is_symlink())
+    return files + [file for folder in folders for file in files_in(folder, results)]
 
 
 def read_results(paths: list[Path]) -> Results:
     results = Results()
-    files = {}
-    for path in paths:
-        for file in files_in(path) if path.is_dir() else [path]:
-            files[file.resolve()] = file
+    files = {file.resolve(): file for path in paths for file in files_in(path, results)}
     for path in files.values():
         try:
             read_file(path, results)
@@ -322,11 +139,24 @@ def read_results(paths: list[Path]) -> Results:
         except OSError as error:
             reason = f"it can't be read: {error.strerror}"
             results.bad_input = True
-        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        except DAMAGE as error:
             detail = f"the field {error} is missing" if isinstance(error, KeyError) else str(error)
             reason = f"it is damaged or not an fftbench result ({detail})"
             results.bad_input = True
         results.notes.append(f"{path}: left out, since {reason}")
+    results.acceptances.sort(key=lambda each: each.ranks)
+    note_missing(
+        [a.folder / step.file for a in results.acceptances for step in a.steps if step.file], results
+    )
     results.common_settings = joined(*common_settings(results.cases))
-    results.cases = told_apart(results.cases)
+    results.cases = told_apart([replace(case, busy=results.is_void(case)) for case in results.cases])
+    results.surveys = [replace(survey, busy=is_busy_survey(survey, results)) for survey in results.surveys]
+    results.surveys.sort(key=lambda survey: len(survey.hosts))
     return results
+
+
+def is_busy_survey(survey: Survey, results: Results) -> bool:
+    """Release 1.0's links didn't look at the cores, so the cases beside them must tell."""
+    return (
+        results.is_void(survey) if survey.findings is not None else any(case.busy for case in results.cases)
+    )

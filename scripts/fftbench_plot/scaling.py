@@ -37,6 +37,10 @@ class Run:
     def load(self) -> float:
         return self.case.points / self.case.ranks
 
+    @property
+    def work_per_rank(self) -> float:
+        return self.case.work / self.case.ranks
+
 
 def fastest_runs(cases: list[Case]) -> list[Run]:
     """One for each shape and rank count, the fewest ranks first."""
@@ -53,7 +57,7 @@ def series_runs(cases: list[Case]) -> dict[tuple[str, str], list[Run]]:
     return {key: fastest_runs(members) for key, members in groups.items()}
 
 
-def weak_chains(runs: list[Run]) -> list[list[Run]]:
+def equal_loads(runs: list[Run]) -> list[list[Run]]:
     """Each run, from the fewest ranks up, leads those on more ranks with about its points per rank."""
     chains = []
     while runs:
@@ -78,12 +82,13 @@ def chain_lines(series: str, chain: list[Run], figure: Figure) -> tuple[list[Lin
     base = chain[0].case
     threads = f" of {base.threads} threads" if base.threads > 1 else ""
     label = f"{series} (base: {base.size} on {counted(base.ranks, 'rank')}{threads})"
+    family = base.asked_backend.split()[0]
     times, efficiencies = [], []
     for direction, base_time in chain[0].times.items():
         measured, ideal, efficiency = [], [], []
         for run in (run for run in chain if direction in run.times):
             case, time, shared = run.case, run.times[direction], is_shared(run.repeats)
-            ideal_time = base_time.scaled(case.work / case.ranks / (base.work / base.ranks))
+            ideal_time = base_time.scaled(run.work_per_rank / chain[0].work_per_rank)
             ratio = Estimate(1, 1, 1) if case is base else ideal_time.over(time)
             measured.append(Point(case.ranks, time, shared))
             ideal.append(Point(case.ranks, ideal_time))
@@ -101,10 +106,10 @@ def chain_lines(series: str, chain: list[Run], figure: Figure) -> tuple[list[Lin
                     "base_files": "; ".join(each.source for each in chain[0].repeats),
                 }
             )
-        times.append(Line(label, direction, measured))
+        times.append(Line(label, direction, measured, family))
         if direction != "inverse":
-            times.append(Line(label, "ideal", ideal))
-        efficiencies.append(Line(label, direction, efficiency))
+            times.append(Line(label, "ideal", ideal, family))
+        efficiencies.append(Line(label, direction, efficiency, family))
     return times, efficiencies
 
 
@@ -135,12 +140,15 @@ def strong_scaling(cases: list[Case]) -> Figure:
     return add_panels(Figure("strong-scaling", "Strong scaling", CAPTION, needs), strong_chains(cases))
 
 
-def weak_scaling(cases: list[Case]) -> Figure:
-    chains = [
+def weak_chains(cases: list[Case]) -> list[tuple[str, str, list[Run]]]:
+    return [
         (joined(problem, f"{chain[0].load:,.0f} points per rank"), series, chain)
         for (problem, series), runs in series_runs(cases).items()
-        for chain in weak_chains(runs)
+        for chain in equal_loads(runs)
     ]
+
+
+def weak_scaling(cases: list[Case]) -> Figure:
     caption = f"The ideal time grows with N log N per rank. {CAPTION}"
     needs = "two or more rank counts with the same points per rank, within 15%"
-    return add_panels(Figure("weak-scaling", "Weak scaling", caption, needs), chains)
+    return add_panels(Figure("weak-scaling", "Weak scaling", caption, needs), weak_chains(cases))

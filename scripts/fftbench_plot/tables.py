@@ -7,7 +7,9 @@ from pathlib import Path
 
 from .cases import GOOD, Case, joined
 from .figures import Row, case_row, estimate_row
-from .text import for_spreadsheet
+from .suites import Check
+from .text import for_spreadsheet, quantity
+from .verdicts import judged, verdict_of
 
 
 def description(case: Case) -> str:
@@ -39,10 +41,36 @@ def left_out(cases: list[Case]) -> list[Row]:
         faults += [(f"baseline {b.name}", b.status, b.reason) for b in case.baselines if b.status not in GOOD]
         for part, status, reason in faults:
             what = joined(part, description(case))
+            status = judged(status, "failed" if verdict_of(status) == "failed" else "skipped")
             rows.append(
                 {"status": status, "name": case.name, "case": what, "reason": reason, "file": case.source}
             )
     return rows
+
+
+def failed_checks(checks: list[Check]) -> list[Row]:
+    return left_out([check.case for check in checks if check.case.status not in GOOD])
+
+
+def summary_row(case: Case) -> Row:
+    times = {
+        way: quantity(time.value, "seconds") + (" (void)" if case.busy else " (unreliable)" * time.unreliable)
+        for way, time in case.times.items()
+        if case.good
+    }
+    return {
+        "status": judged(case.status, verdict_of(case.status)),
+        "name": case.name,
+        "problem": case.problem,
+        "shape": case.size,
+        "ranks": case.ranks,
+        "nodes": case.nodes,
+        "grid and backend": joined(case.strategy, "shared core or GPU" * case.shared),
+        "forward or apply": times.get("forward") or times.get("apply", ""),
+        "inverse": times.get("inverse", ""),
+        "error": f"{case.errors['forward']:.1e}" if case.good and "forward" in case.errors else "",
+        "file": Path(case.source).name,
+    }
 
 
 def write_csv(path: Path, rows: list[Row]) -> None:

@@ -29,6 +29,10 @@ def printable(label: str) -> str:
     return "".join(each if each.isprintable() else " " if each.isspace() else "\ufffd" for each in label)
 
 
+def sentence(text: str) -> str:
+    return text.rstrip(". ") + "."
+
+
 def for_matplotlib(label: str, width: int) -> str:
     """There dollars start mathematics, and a leading underscore hides a legend entry."""
     lines = textwrap.wrap(printable(label), width, break_on_hyphens=False)

@@ -62,19 +62,66 @@ def write(path, cases, **fields):
     return path
 
 
-def survey(path, ranks):
-    """Two ranks on a node, and the link 1 -> 2 is slow."""
+def survey(path, ranks, slow=((1, 2),), **fields):
+    """Two ranks on a node. Without a verdict among the fields, it is as release 1.0 wrote it."""
     links = [
         {
             "from": a,
             "to": b,
             "kind": "any",
-            "bandwidth_bytes_per_s": 1e8 if (a, b) == (1, 2) else 1e10,
+            "bandwidth_bytes_per_s": 1e8 if (a, b) in slow else 1e10,
             "latency_s": 1e-6,
         }
         for a in range(ranks)
         for b in range(ranks)
         if a != b
     ]
-    found = {"outliers": [{"from": 1, "to": 2, "reason": "narrow"}], "slow_ranks": [], "slow_nodes": []}
-    return write(path, [], links=links, node_of_rank=[rank // 2 for rank in range(ranks)], **found)
+    outliers = [{"from": a, "to": b, "reason": "narrow"} for a, b in slow]
+    found = {"outliers": outliers, "slow_ranks": [], "slow_nodes": [], "environment": environment(ranks // 2)}
+    return write(path, [], links=links, node_of_rank=[rank // 2 for rank in range(ranks)], **found, **fields)
+
+
+def environment(nodes):
+    hosts = [f"n{node + 1:02}" for node in range(nodes)]
+    slurm = {"cluster": "alder", "job_id": str(100 + nodes)}
+    return {
+        "cpu": "a CPU",
+        "mpi": "an MPI",
+        "hosts": hosts,
+        "slurm": slurm,
+        "date": f"2026-03-04T05:{nodes % 60:02}:00Z",
+    }
+
+
+def judgement(*kinds):
+    verdicts = ["inconclusive" if kind in ("busy", "unfinished") else "failed" for kind in kinds]
+    findings = [
+        {"verdict": verdict, "kind": kind, "reason": f"It is {kind}.", "next": f"Mend {kind}."}
+        for kind, verdict in zip(kinds, verdicts)
+    ]
+    busy = "busy" in kinds
+    return {
+        "verdict": min(verdicts, default="passed"),
+        "busy": busy,
+        "disturbance": 0.9 * busy,
+        "findings": findings,
+    }
+
+
+def acceptance(folder, *kinds, nodes=2):
+    """The folder of `fftbench accept`, whose links step has these kinds of finding."""
+    ranks, common = 2 * nodes, {"environment": environment(nodes)}
+    checks = [{**case(ranks=ranks, backend=way), "group": "transforms"} for way in ("mpi", "peer")]
+    write(folder / "verify.json", checks, **common)
+    write(folder / "timing.json", [case(ranks=ranks, time_s=1 / nodes)], **common)
+    survey(folder / "links.json", ranks, [(1, 2)] * ("slow-link" in kinds), **judgement(*kinds))
+    (folder / "best-64x64x64.json").write_text('{"shape": [64, 64, 64]}')
+    write(folder / "earlier/timing.json", [case(status="failed")])
+    steps = [
+        {"name": name, "summary": f"about {name}", "file": f"{name}.json", "seconds": 2, **judgement(*found)}
+        for name, found in (("verify", ()), ("links", kinds), ("timing", ()))
+    ]
+    best = {"shape": [64] * 3, "precision": "float32", "settings": {"chunks": 4}, "time_s": 2, "default_s": 3}
+    job = {"ranks": ranks, "nodes": nodes, "device": "cpu", "inject": None, "warnings": [], "best": [best]}
+    write(folder / "accept.json", [], command="accept", steps=steps, **job, **judgement(*kinds), **common)
+    return folder

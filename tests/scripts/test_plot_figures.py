@@ -5,6 +5,7 @@ from made_up import case, write
 
 from fftbench_plot import by_case, by_size, scaling
 from fftbench_plot.cli import ANALYSES
+from fftbench_plot.draw_panels import series_looks
 from fftbench_plot.results import read_results
 from fftbench_plot.tables import case_rows, left_out
 
@@ -30,6 +31,19 @@ def test_time_has_a_panel_per_rank_count_and_a_line_per_grid_and_backend(read):
     assert (one.title, two.title) == ("fft r2c float32 cpu, 1 rank", "fft r2c float32 cpu, 2 ranks")
     assert two.names == ["1×2 mpi", "1×2 peer", "2×1 mpi"]
     assert [point.x for point in two.lines[0].points] == [64**3, 128**3]
+
+
+def test_a_backend_has_one_colour_in_every_panel_and_figure(read):
+    choices = [(1, "peer"), (2, "mpi"), (2, "peer")]
+    cases = read(
+        [case([n] * 3, ranks, backend=way, pdims=[1, 1]) for ranks, way in choices for n in (32, 64)]
+    )
+    colors = {"mpi": set(), "peer": set()}
+    for figure in (by_size.time_against_size(cases), scaling.strong_scaling(cases)):
+        for panel in figure.panels:
+            for series, look in series_looks(panel, figure.panels).items():
+                colors["peer" if "peer" in series else "mpi"].add(look["color"])
+    assert len(colors["peer"]) == len(colors["mpi"]) == 1 and colors["peer"] != colors["mpi"]
 
 
 def test_strong_scaling_names_its_base_and_takes_the_fastest_grid(read):

@@ -5,32 +5,22 @@ import json
 import os
 import re
 import subprocess
-from html.parser import HTMLParser
+import sys
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 from made_up import case, survey, write
+from page import Page
 
+from fftbench_plot import progress
+from fftbench_plot.best import advised_config
 from fftbench_plot.results import read_results
 from fftbench_plot.text import for_matplotlib, for_spreadsheet, quantity
 
 FIGURES = ["time-vs-size", "strong-scaling", "weak-scaling", "phases", "heat-map", "baselines", "limit"]
 FIGURES += ["error-vs-size", "links"]
 NAME = '=1+1,"<b>$x^$\\ 場'
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.links, self.text = [], [], ""
-        self.feed(path.read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.links += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += data
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +46,11 @@ def test_a_damaged_file_is_named_and_the_others_are_drawn(drawn):
     assert "cut.json: left out" in done.stderr and "bad.json: its job has not finished" in done.stderr
     assert all(line.startswith("plot: ") for line in done.stderr.splitlines() if "font cache" not in line)
     expected = {f"{name}.{kind}" for name in FIGURES for kind in ("png", "svg", "pdf", "csv")}
-    assert {path.name for path in out.iterdir()} == expected | {"cases.csv", "report.html"}
+    assert {path.name for path in out.iterdir()} == expected | {
+        "cases.csv",
+        "best-settings.csv",
+        "report.html",
+    }
 
 
 def test_the_report_stands_alone_and_its_labels_stay_text(drawn):
@@ -107,8 +101,12 @@ def result_with(**fields):
         result_with(timing={"forward": {"median_s": float("nan")}}),
         result_with(timing={"forward": {"median_s": 1, "ci95_s": [1]}}),
         result_with(phases=[{}]),
+        result_with(disturbance="much"),
+        '{"searches": [{}]}',
+        '{"per_rank": 7}',
+        '{"schema_version": 1, "command": "accept", "verdict": "fine"}',
     ],
-    ids=range(15),
+    ids=range(19),
 )
 def test_a_wrong_file_is_named_and_gives_no_case(tmp_path, text):
     (tmp_path / "wrong.json").write_text(text)
@@ -154,4 +152,19 @@ def test_real_results_fill_the_figures(tmp_path, plot):
     measured = json.loads((tmp_path / "result.json").read_text())["cases"]
     with open(tmp_path / "plots/time-vs-size.csv", encoding="utf-8") as file:
         times = [float(row["time_s"]) for row in csv.DictReader(file)]
+    configs = [advised_config(each["requested"]) for each in measured]
+    assert configs == [{"shape": [16] * 3}, {"shape": [16] * 3, "workload": "poisson"}]
     assert times == [timing["median_s"] for each in measured for timing in each["timing"].values()]
+
+
+@pytest.mark.parametrize("on_terminal", [True, False])
+def test_progress_is_a_bar_on_a_terminal_and_lines_in_a_log(monkeypatch, capsys, on_terminal):
+    clock = iter([0, 0, 6, 8])
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: on_terminal)
+    assert list(progress.with_progress([1, 1, 2], "pages", weight=float)) == [1, 1, 2]
+    told = capsys.readouterr().err
+    if on_terminal:
+        assert "[#####...............] 1 of 3 pages, 18 s left\r" in told and told.endswith("\r\x1b[K")
+    else:
+        assert told == "plot: 1 of 3 pages, 18 s left\n"
