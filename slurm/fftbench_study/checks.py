@@ -51,8 +51,24 @@ def shortage(case: dict[str, Any], ranks_per_node: int, node_bytes: int | None) 
     return ""
 
 
+def check_acceptance(launch: Launch) -> list[str]:
+    """accept picks sizes that fit, so any shape serves to check its settings."""
+    config = {**launch.study.document["config"], "shape": [8, 8, 8]}
+    code, message, _ = plan(launch, config, launch.ranks_per_node)
+    if code == InputError.exit_code:
+        raise InputError(f"accept can't run, so nothing was submitted: {message}")
+    if launch.on_gpus or launch.ranks_per_node * launch.site.cpus_per_rank > 1:
+        return []
+    return [
+        "warning: this tries one core of each node, and no GPU. "
+        f'Set "ranks_per_node" or "gpus_per_node" in {launch.folder.site_file}'
+    ]
+
+
 def check_steps(launch: Launch, jobs: list[Job]) -> list[str]:
     """Steps that can't run don't stop the others. Returns the warnings."""
+    if launch.study.accept_s:
+        return check_acceptance(launch)
     steps = {step.config_name: (job, step) for job in jobs for step in job.steps}
     node_bytes = (
         None if launch.site.machine or launch.on_gpus else scheduler.node_bytes(launch.site.partition)

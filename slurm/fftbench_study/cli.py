@@ -17,8 +17,8 @@ from .errors import Error, InputError
 from .folder import Folder, write_json
 from .job_scripts import Launch
 from .site import default_site_path, read_site
-from .status import outcomes, print_status
-from .study import Job, Study, checked_time, read_study
+from .status import outcomes, print_status, wait_for_jobs
+from .study import ACCEPT_S, Job, Study, checked_time, make_study, read_study, site_program
 
 
 def hint(command: str, folder: Folder) -> str:
@@ -50,11 +50,10 @@ def submit(launch: Launch, jobs: list[Job], queue: dict[str, str]) -> None:
             f"Mend {folder.site_file} or {folder.path / 'study.json'}, then run: {hint('resubmit', folder)}"
         )
         raise Error(f"{error}\n{advice}") from None
-    print(f"Follow it with: {hint('status', folder)}")
+    print(f"Follow it with: {hint('status', folder)} --wait")
 
 
-def start(arguments: argparse.Namespace) -> int:
-    study = read_study(arguments.study, arguments.site)
+def start_study(study: Study, arguments: argparse.Namespace) -> int:
     stem = re.sub(r"[^\w.-]+", "-", study.name).strip("-.")[:60] or "study"
     path = (arguments.output or Path("studies") / f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}").resolve()
     folder = Folder(path, os.getcwd(), os.path.abspath(arguments.site or default_site_path()))
@@ -74,17 +73,30 @@ def start(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def start(arguments: argparse.Namespace) -> int:
+    return start_study(read_study(arguments.study, arguments.site), arguments)
+
+
+def accept(arguments: argparse.Namespace) -> int:
+    if arguments.budget < 1:
+        raise InputError("--budget takes 1 second or more")
+    document = {"nodes": ",".join(arguments.nodes).replace(",", " ").split(), "accept": arguments.budget}
+    return start_study(make_study(Path("accept"), document, site_program(arguments.site)), arguments)
+
+
 def status(arguments: argparse.Namespace) -> int:
     folder = Folder.load(arguments.folder)
+    if arguments.wait:
+        wait_for_jobs(folder)
     try:
         queue = scheduler.queue()
     except Error as error:
         print(f"Judging by the result files alone, since {error}", file=sys.stderr)
         queue = {}
-    if not print_status(read_study(folder.path / "study.json", Path(folder.site_file)), folder, queue):
-        return 0
-    print(f"Run what failed again with: {hint('resubmit', folder)}")
-    return 1
+    code = print_status(read_study(folder.path / "study.json", Path(folder.site_file)), folder, queue)
+    if code:
+        print(f"Run what didn't pass again with: {hint('resubmit', folder)}")
+    return code
 
 
 def resubmit(arguments: argparse.Namespace) -> int:
@@ -95,7 +107,7 @@ def resubmit(arguments: argparse.Namespace) -> int:
     if arguments.time:
         study = replace(study, time=checked_time(arguments.time, "--time"))
     queue = scheduler.queue()
-    again = ("failed", "skipped") if arguments.skipped else ("failed",)
+    again = ["failed", "inconclusive"] + ["skipped"] * arguments.skipped
     jobs = []
     for job in study.jobs:
         steps = [step for step, each in zip(job.steps, outcomes(job, folder)) if each.state in again]
@@ -127,27 +139,36 @@ def cancel(arguments: argparse.Namespace) -> int:
 
 COMMANDS = {
     "start": (start, "submit a study's jobs, and a last one that draws the report (the default)"),
-    "status": (status, "show each job's state; exit 1 if any failed"),
-    "resubmit": (resubmit, "submit again only the steps that failed, and the report"),
+    "accept": (accept, "submit `fftbench accept` at each node count, and a last job that draws one report"),
+    "status": (status, "show each job's state; exit 1 if any failed, or else 4 if any is inconclusive"),
+    "resubmit": (resubmit, "submit again only the steps that failed or are inconclusive, and the report"),
     "cancel": (cancel, "cancel the jobs that haven't ended"),
 }
 
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        description="Runs a strong- or weak-scaling study of fftbench on SLURM.",
-        epilog="Example: %(prog)s slurm/studies/strong.json --dry-run. docs/slurm.md has the keys.",
+        description="Runs fftbench on SLURM at several node counts: an acceptance, or a scaling study.",
+        epilog="Example: %(prog)s accept --nodes 1,2,4 --dry-run. docs/slurm.md has the keys.",
     )
     subparsers = parser.add_subparsers(dest="command", required=True)
     for name, (_, summary) in COMMANDS.items():
         command = subparsers.add_parser(name, help=summary, description=summary)
         if name == "start":
             command.add_argument("study", type=Path, help="the study's JSON file")
-            command.add_argument("--output", type=Path, help="its folder (default: studies/NAME-DATE-TIME)")
+        elif name == "accept":
+            command.add_argument("--nodes", nargs="+", required=True, help="the node counts, such as 1,2,4")
+            command.add_argument(
+                "--budget", type=int, default=ACCEPT_S, help=f"seconds for each of them (default: {ACCEPT_S})"
+            )
         else:
             command.add_argument("folder", type=Path, help="the study's folder")
-        if name in ("start", "resubmit"):
-            default = "./site.json, else slurm/site.json" if name == "start" else "the one used before"
+        if name in ("start", "accept"):
+            command.add_argument("--output", type=Path, help="its folder (default: studies/NAME-DATE-TIME)")
+        if name == "status":
+            command.add_argument("--wait", action="store_true", help="first wait for the jobs and the report")
+        if name in ("start", "accept", "resubmit"):
+            default = "the one used before" if name == "resubmit" else "./site.json, else slurm/site.json"
             command.add_argument("--site", type=Path, help=f"the site file (default: {default})")
             command.add_argument("--dry-run", action="store_true", help="only check and print the jobs")
         if name == "resubmit":
@@ -166,3 +187,6 @@ def main(argv: list[str]) -> int:
     except (Error, OSError) as error:
         print(f"{parser.prog}: {error}", file=sys.stderr)
         return error.exit_code if isinstance(error, Error) else Error.exit_code
+    except KeyboardInterrupt:
+        print(f"{parser.prog}: interrupted. Jobs that were submitted go on", file=sys.stderr)
+        return 130

@@ -108,6 +108,19 @@ def tuned_steps(launch: Launch, job: Job) -> list[str]:
     return lines
 
 
+def acceptance_steps(launch: Launch, job: Job) -> list[str]:
+    (step,) = job.steps
+    settings = (f"--set={key}={json.dumps(value)}" for key, value in step.config.items())
+    command = shlex.join(["accept", f"--budget={launch.study.accept_s}", *settings])
+    return [f'start {command} --output "$study/results/{step.name}" || status=$?']
+
+
+def steps(launch: Launch, job: Job) -> list[str]:
+    if launch.study.accept_s:
+        return acceptance_steps(launch, job)
+    return tuned_steps(launch, job) if launch.study.tune_s else plain_steps(job)
+
+
 def job_script(launch: Launch, job: Job) -> str:
     site = launch.site
     layout = [f"--ntasks-per-node={launch.ranks_per_node}", f"--cpus-per-task={site.cpus_per_rank}"]
@@ -134,7 +147,7 @@ def job_script(launch: Launch, job: Job) -> str:
         f"  {shlex.join(srun + site.srun_options)} \\",
         f'    {shlex.quote(site.fftbench)} "$@"{required}',
         "}",
-        *(tuned_steps(launch, job) if launch.study.tune_s else plain_steps(job)),
+        *steps(launch, job),
         "exit $status",
     ]
     return "\n".join(lines) + "\n"
@@ -142,6 +155,7 @@ def job_script(launch: Launch, job: Job) -> str:
 
 def report_script(launch: Launch) -> str:
     options = ["--nodes=1", "--ntasks=1", "--time=00:10:00", *launch.site.report_options]
-    plot = shlex.join([str(HOME / "scripts/plot"), f"--title={launch.study.name}"])
-    lines = [*preamble(launch, "report", options), f'{plot} "$study/results" --output "$study/report"']
+    title = [f"--title={launch.study.name}"] * (launch.study.name != "accept")
+    plot = shlex.join([str(HOME / "scripts/plot"), *title])
+    lines = [*preamble(launch, "report", options), f'{plot} "$study" --output "$study/report"']
     return "\n".join(lines) + "\n"

@@ -46,11 +46,9 @@ def read_object(path: Path, program: Callable[[], str] | None = None) -> dict[st
 class Settings:
     """Typed access to one file's keys. A null is the same as leaving the key out."""
 
-    def __init__(self, path: Path, keys: Iterable[str], program: Callable[[], str]) -> None:
+    def __init__(self, path: Path, document: dict[str, Any], keys: Iterable[str]) -> None:
         self.path = path
-        document = {
-            key: value for key, value in read_object(path, program).items() if key not in COMMENT_KEYS
-        }
+        document = {key: value for key, value in document.items() if key not in COMMENT_KEYS}
         known = sorted(keys)
         for key in document:
             if key not in known:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 from .program import HOME, find_program
-from .settings_file import Settings
+from .settings_file import Settings, read_object
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ def options(settings: Settings, key: str) -> list[str]:
 
 
 def read_site(path: Path) -> Site:
-    settings = Settings(path, (field.name for field in fields(Site)), lambda: find_program(path))
+    document = read_object(path, lambda: find_program(path))
+    settings = Settings(path, document, (field.name for field in fields(Site)))
     machine = settings.text("machine")
     return Site(
         account=settings.text("account"),

@@ -39,20 +39,22 @@ def submit(launch: Launch, jobs: list[Job], queue: dict[str, str]) -> None:
     for job in jobs:
         for step in job.steps:
             write_json(folder.path / "configs" / f"{step.config_name}.json", step.config)
+    folder.results = [
+        str(folder.result(step).relative_to(folder.path)) for job in launch.study.jobs for step in job.steps
+    ]
 
     awaited = [folder.last_id(job.name) for job in launch.study.jobs if folder.last_id(job.name) in queue]
     steps = {job.name: job.steps for job in jobs}
     for name, text in scripts(launch, jobs).items():
         earlier_id = folder.last_id(name)
-        for result in map(folder.result, steps.get(name, [])):
-            for suffix in (".json", ".json.fftbench-journal"):
-                if (path := result.with_suffix(suffix)).exists():
-                    path.replace(folder.path / "logs" / f"{result.stem}-{earlier_id}{suffix}")
+        for step in steps.get(name, []):
+            folder.set_aside(step, earlier_id)
         if earlier_id in queue:  # Only the report can be.
             scheduler.cancel([earlier_id])
         script = folder.script(name)
         script.write_text(text, encoding="utf-8")
-        job_id = scheduler.submit(script, after=awaited if name == "report" else [])
+        # Acceptance jobs take turns, or they would measure each other's traffic.
+        job_id = scheduler.submit(script, after=awaited if name == "report" or launch.study.accept_s else [])
         awaited.append(job_id)
         folder.job_ids.setdefault(name, []).append(job_id)
         folder.save()

@@ -12,7 +12,7 @@ import pytest
 from studies import FFTBENCH, ROOT, SUBMIT, succeeded, write
 
 sys.path.insert(0, str(ROOT / "slurm"))
-from fftbench_study.status import outcome  # noqa: E402
+from fftbench_study.status import acceptance_outcome, outcome  # noqa: E402
 from fftbench_study.study import grown, read_study  # noqa: E402
 
 STUDY = {"nodes": [1, 2], "sizes": [16]}
@@ -100,6 +100,9 @@ def test_the_shipped_studies_run_with_the_shipped_site(dry_run, path):
         ({"config": {"sweep": {"shape": [[8]]}}}, {}, '"sizes" instead'),
         ({"config": {"precison": "float64"}}, {}, "precision"),
         ({"tune": 5, "config": {"sweep": {"batch": [1, 2]}}}, {}, "one winner"),
+        ({"accept": True}, {}, '"sizes" has no use beside "accept"'),
+        ({"accept": True, "sizes": None, "config": {"batch": 2}}, {}, "accept takes only"),
+        ({"accept": True, "sizes": None, "config": {"backend": "mpj"}}, {}, "mpj"),
         ({}, {"machine": "h100x9"}, "h100x9"),
         ({}, {"acount": "x"}, 'did you mean "account"'),
         ({}, {"sbatch_options": ["--mem 0"]}, "one long option per item"),
@@ -119,6 +122,8 @@ def test_bad_input_is_refused_before_any_job(dry_run, study, site, message):
         (["passed", "skipped"], True, "skipped"),
         (["passed", "failed"], True, "failed"),
         (["skipped", "error"], True, "failed"),
+        (["inconclusive", "passed"], True, "inconclusive"),
+        (["inconclusive", "failed"], True, "failed"),
         (["passed"], False, "failed"),
         ([], True, "failed"),
     ],
@@ -126,6 +131,33 @@ def test_bad_input_is_refused_before_any_job(dry_run, study, site, message):
 def test_a_step_is_judged_by_its_result(tmp_path, statuses, complete, state):
     result = {"complete": complete, "cases": [{"status": status} for status in statuses]}
     assert outcome(write(tmp_path / "result.json", result)).state == state
+
+
+def test_an_acceptance_is_judged_by_its_verdict_file(tmp_path):
+    path = tmp_path / "accept.json"
+    assert acceptance_outcome(path).state == "inconclusive"
+    for verdict in ("passed", "failed", "inconclusive"):
+        write(path, {"verdict": verdict, "ranks": 2, "findings": [{"reason": "Why.", "next": "How."}]})
+        found = acceptance_outcome(path, 2)
+        assert (found.state, found.reason) == (verdict, "Why. How.")
+    assert acceptance_outcome(path, 4).state == "failed"
+    path.write_text("{")
+    assert acceptance_outcome(path).state == "inconclusive"
+
+
+def test_an_acceptance_needs_only_its_node_counts(tmp_path):
+    site = write(tmp_path / "site.json", {"fftbench": FFTBENCH, "gpus_per_node": 4})
+
+    def accept(*arguments):
+        command = [SUBMIT, "accept", "--site", site, "--dry-run", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    shown = succeeded(accept("--nodes", "1,2", "8", "--budget", "1200")).stdout
+    for nodes in (1, 2, 8):
+        assert f'start accept --budget=1200 --output "$study/results/n{nodes}-r1"' in shown
+    assert shown.count("#SBATCH --time=27\n") == 3 and shown.count("scripts/plot") == 1
+    for wrong in (["--nodes", "0"], ["--nodes", "many"], ["--nodes", "1", "--budget", "0"]):
+        assert accept(*wrong).returncode == 2
 
 
 def test_a_study_of_the_first_release_is_judged_by_its_rank_counts(tmp_path):

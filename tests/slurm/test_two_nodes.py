@@ -85,9 +85,8 @@ def test_a_study_from_submission_to_report(two_nodes, tmp_path):
     (folder,) = (home / "studies").iterdir()
     first_ids = read(folder / "submissions.json")["job_ids"]
     assert two_nodes.run("squeue", "-h", "-o%j", "-j", first_ids["report"][0]).stdout == f"{name}-report\n"
-    two_nodes.wait_for_jobs()
-    status = submit("status", folder)
-    assert status.returncode == 1
+    status = submit("status", folder, "--wait")
+    assert status.returncode == 1 and "waiting for jobs" in status.stderr
     assert status.stdout.count(" failed: ") == 1 and "32x16x16 peer failed" in status.stdout
     assert status.stdout.count("nccl skipped") == 4
     assert "exit code 9" in (folder / f"logs/n2-r2-{first_ids['n2-r2'][0]}.log").read_text()
@@ -96,8 +95,7 @@ def test_a_study_from_submission_to_report(two_nodes, tmp_path):
     kept = {path: path.read_bytes() for path in (folder / "results").iterdir()}
     (home / "mended").touch()
     succeeded(submit("resubmit", folder))
-    two_nodes.wait_for_jobs()
-    succeeded(submit("status", folder))
+    succeeded(submit("status", folder, "--wait"))
     attempts = {job: len(ids) for job, ids in read(folder / "submissions.json")["job_ids"].items()}
     assert attempts == {"n1-r1": 1, "n2-r1": 1, "n1-r2": 1, "n2-r2": 2, "report": 2}
     assert len(kept) == 7 and all(path.read_bytes() == content for path, content in kept.items())
