@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <numeric>
 
 #include "mpi/node_resources.h"
@@ -11,6 +12,7 @@ namespace {
 
 TEST(Cores, AreDividedAmongTheRanksThatMayUseThem) {
   const Communicator node(MPI_COMM_WORLD);
+  unsetenv("SLURM_CPUS_PER_TASK");
   // A quota on the machine that runs this test caps every share.
   std::vector<int> many(1000);
   std::iota(many.begin(), many.end(), 1000 * node.rank());
@@ -24,6 +26,10 @@ TEST(Cores, AreDividedAmongTheRanksThatMayUseThem) {
   expect_share({0, 1, 2, 3, 4, 5}, 6.0 / node.size());
   expect_share({node.rank()}, 1);
   expect_share({0, 1 + node.rank()}, 1 + 1.0 / node.size());
+  setenv("SLURM_CPUS_PER_TASK", "2", 1);
+  expect_share(many, 2);
+  expect_share({node.rank()}, 1);
+  unsetenv("SLURM_CPUS_PER_TASK");
   if (cap >= 1) {
     many.resize(node.size());
     std::iota(many.begin(), many.end(), 0);

@@ -1,6 +1,7 @@
 #include "engine/cpu_share.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "mpi/node_resources.h"
 
@@ -12,6 +13,12 @@ double own_cpu_share(const Communicator& node, const std::vector<int>& mask) {
   node.sum(users);
   double share = 1e-9;  // So that thirds add up to a whole.
   for (const int cpu : mask) share += 1 / users[cpu];
+
+  // Where SLURM binds no cores, the mask is the whole node.
+  const std::string per_task = environment_text("SLURM_CPUS_PER_TASK").value_or("");
+  int granted = 0;
+  std::from_chars(per_task.data(), per_task.data() + per_task.size(), granted);
+  if (granted > 0) share = std::min<double>(share, granted);
 
   const std::vector<Pool> quotas = cpu_pools();
   std::string text;
