@@ -123,6 +123,8 @@ def files_in(path: Path, results: Results) -> list[Path]:
     if is_verdict_file(path / VERDICT_FILE):
         return [file for file in files if not file.name.startswith("best-")]
     folders = sorted(each for each in path.glob("*") if each.is_dir() and not each.is_symlink())
+    if (path / VERDICT_FILE).exists():  # It may be damaged.
+        folders = [each for each in folders if not each.name.startswith("earlier")]
     return files + [file for folder in folders for file in files_in(folder, results)]
 
 

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shutil
 
 import pytest
 from made_up import acceptance, case, environment, write
@@ -78,7 +77,6 @@ def test_several_node_counts_share_a_report_and_the_gravest_verdict(tmp_path, pa
 @pytest.mark.parametrize("damage", ["links.json", "accept.json", None])
 def test_an_acceptance_that_lost_a_file_has_not_passed(tmp_path, damage):
     folder = acceptance(tmp_path / "run")
-    shutil.rmtree(folder / "earlier")
     if damage:
         (folder / damage).write_text("{")
     else:
