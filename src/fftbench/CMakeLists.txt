@@ -1,6 +1,6 @@
 include(cuda/toolkit.cmake)
 
-set(folders config cpu cpu/native cuda/native engine exec geometry model mpi plan)
+set(folders config cpu cpu/native cuda/native engine exec geometry model mpi plan system)
 list(TRANSFORM folders APPEND /*.cpp)
 file(GLOB sources CONFIGURE_DEPENDS ${folders})
 add_library(fftbench_engine STATIC ${sources} cuda/cufft/library_fft.cpp cuda/cufft/vendor_plan.cpp)

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "mpi/node_resources.h"
+#include "system/node_resources.h"
 
 namespace fftbench {
 namespace {

@@ -1,4 +1,4 @@
-#include "mpi/node_resources.h"
+#include "system/node_resources.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

@@ -3,9 +3,9 @@
 #include <random>
 
 #include "exec/host_memory.h"
-#include "mpi/node_resources.h"
 #include "mpi/transports.h"
 #include "plan/message_routes.h"
+#include "system/node_resources.h"
 
 namespace fftbench {
 namespace {

@@ -11,9 +11,9 @@
 #include <random>
 #include <vector>
 
-#include "mpi/node_resources.h"
 #include "mpi/waiting.h"
 #include "support/error.h"
+#include "system/node_resources.h"
 
 namespace fftbench {
 namespace {

@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <sstream>
 
-#include "mpi/node_resources.h"
 #include "mpi/waiting.h"
 #include "support/error.h"
+#include "system/node_resources.h"
 
 namespace fftbench::hdf5 {
 namespace {

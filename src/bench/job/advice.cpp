@@ -7,8 +7,8 @@
 
 #include "bench/job/launcher.h"
 #include "bench/job/version.h"
-#include "mpi/node_resources.h"
 #include "support/error.h"
+#include "system/node_resources.h"
 
 namespace fftbench {
 

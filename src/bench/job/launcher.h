@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "mpi/node_resources.h"
+#include "system/node_resources.h"
 
 namespace fftbench {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "mpi/node_resources.h"
+#include "system/node_resources.h"
 
 namespace fftbench {
 namespace {

@@ -22,7 +22,7 @@ void copy_rows(const HostBlock& from, const HostBlock& to, const Box& box) {
 
 class CpuTask final : public Task {
  public:
-  CpuTask(std::unique_ptr<Work> work, ThreadPool& pool, const std::function<void()>& between_items)
+  CpuTask(std::unique_ptr<Work> work, ThreadTeam& pool, const std::function<void()>& between_items)
       : work_(std::move(work)), pool_(pool), between_items_(between_items) {}
 
   void run(const Call& call) override {
@@ -32,17 +32,18 @@ class CpuTask final : public Task {
 
  private:
   std::unique_ptr<Work> work_;
-  ThreadPool& pool_;
+  ThreadTeam& pool_;
   const std::function<void()>& between_items_;
 };
 
 class CpuDevice final : public Device {
  public:
-  CpuDevice(const Strategy& strategy, SharedAllocator allocate_shared, std::function<void()> still_working)
+  CpuDevice(const Strategy& strategy, SharedAllocator allocate_shared, std::function<void()> still_working,
+            std::shared_ptr<ThreadPool> pool)
       : planning_(strategy.planning),
         allocate_shared_(std::move(allocate_shared)),
         still_working_(std::move(still_working)),
-        pool_(strategy.threads) {}
+        pool_(pool ? std::move(pool) : std::make_shared<ThreadPool>(), strategy.threads) {}
 
   std::unique_ptr<Allocation> allocate(const Buffer& buffer) override {
     const Spread spread = [&](Index count, const std::function<void(Index)>& visit) {
@@ -125,7 +126,7 @@ class CpuDevice final : public Device {
   Planning planning_;
   SharedAllocator allocate_shared_;
   std::function<void()> still_working_;
-  ThreadPool pool_;
+  ThreadTeam pool_;
   PassTables tables_;
   std::map<std::pair<Engine, BatchShape>, std::unique_ptr<BatchFft>> batch_ffts_;
   std::function<void()> hook_;
@@ -136,8 +137,10 @@ class CpuDevice final : public Device {
 }  // namespace
 
 std::unique_ptr<Device> make_cpu_device(const Strategy& strategy, SharedAllocator allocate_shared,
-                                        std::function<void()> still_working) {
-  return std::make_unique<CpuDevice>(strategy, std::move(allocate_shared), std::move(still_working));
+                                        std::function<void()> still_working,
+                                        std::shared_ptr<ThreadPool> pool) {
+  return std::make_unique<CpuDevice>(strategy, std::move(allocate_shared), std::move(still_working),
+                                     std::move(pool));
 }
 
 }  // namespace fftbench

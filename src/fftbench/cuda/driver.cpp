@@ -30,6 +30,11 @@ const Driver& driver() {
   static const Driver functions = [] {
     Driver found{};
     look_up("cuGetErrorString", found.error_string);
+    look_up("cuDeviceGet", found.get_device);
+    look_up("cuDevicePrimaryCtxRetain", found.retain_context);
+    look_up("cuDevicePrimaryCtxRelease", found.release_context);
+    look_up("cuCtxPushCurrent", found.push_context);
+    look_up("cuCtxPopCurrent", found.pop_context);
     look_up("cuModuleLoadData", found.load_module);
     look_up("cuModuleUnload", found.unload_module);
     look_up("cuModuleGetFunction", found.get_function);

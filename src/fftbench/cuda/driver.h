@@ -8,6 +8,11 @@ namespace fftbench {
 
 struct Driver {
   decltype(cuGetErrorString)* error_string;
+  decltype(cuDeviceGet)* get_device;
+  decltype(cuDevicePrimaryCtxRetain)* retain_context;
+  decltype(cuDevicePrimaryCtxRelease)* release_context;
+  decltype(cuCtxPushCurrent)* push_context;
+  decltype(cuCtxPopCurrent)* pop_context;
   decltype(cuModuleLoadData)* load_module;
   decltype(cuModuleUnload)* unload_module;
   decltype(cuModuleGetFunction)* get_function;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cuda/compiler.h"
+#include "cuda/driver.h"
 #include "cuda/gpu_device.h"
 #include "cuda/nccl_version.h"
 #include "support/error.h"
@@ -64,10 +65,12 @@ GpuInfo take_gpu(std::optional<int> node_rank) {
     cudaGetLastError();
     return {.unusable_reason = why_no_gpu(status == cudaSuccess ? cudaErrorNoDevice : status)};
   }
-  check_cuda(cudaGetDevice(&info.ordinal), "tell the current GPU");
-  if (node_rank) info.ordinal = gpu_ordinal(*node_rank, info.visible_count);
+  info.ordinal = node_rank ? gpu_ordinal(*node_rank, info.visible_count) : current_gpu();
   // This creates the context, so a GPU that is taken in exclusive mode shows here.
-  check_cuda(cudaSetDevice(info.ordinal), "take this rank's GPU");
+  check_cuda(node_rank ? cudaSetDevice(info.ordinal) : cudaInitDevice(info.ordinal, 0, 0),
+             "take this rank's GPU");
+  driver();  // It throws here or never, so OnGpu can't.
+  const OnGpu on_gpu(info.ordinal);
   cudaDeviceProp properties{};
   check_cuda(cudaGetDeviceProperties(&properties, info.ordinal), "describe the GPU");
   info.name = properties.name;
@@ -107,11 +110,54 @@ GpuInfo select_gpu(std::optional<int> node_rank) {
   }
 }
 
-int make_gpu_current(int ordinal) {
-  int before = ordinal;
-  cudaGetDevice(&before);
-  if (before != ordinal) cudaSetDevice(ordinal);
-  return before;
+int current_gpu() {
+  int ordinal = 0;
+  check_cuda(cudaGetDevice(&ordinal), "tell the current GPU");
+  return ordinal;
+}
+
+// Not by cudaSetDevice: going back to GPU 0, the default of a new thread, would make a context there.
+OnGpu::OnGpu(std::optional<int> ordinal) {
+  CUdevice device = 0;
+  CUcontext context = nullptr;
+  if (!ordinal || driver().get_device(&device, *ordinal) != CUDA_SUCCESS ||
+      driver().retain_context(&context, device) != CUDA_SUCCESS)
+    return;
+  driver().push_context(context);
+  device_ = device;
+}
+
+OnGpu::~OnGpu() {
+  if (!device_) return;
+  CUcontext context = nullptr;
+  driver().pop_context(&context);
+  driver().release_context(*device_);
+}
+
+PointerHome home_of(const void* pointer) {
+  cudaPointerAttributes attributes{};
+  check_cuda(cudaPointerGetAttributes(&attributes, pointer), "tell where an array lies");
+  if (attributes.type == cudaMemoryTypeDevice) return {.gpu = attributes.device};
+  return {.is_mapped = attributes.devicePointer == pointer && attributes.type != cudaMemoryTypeUnregistered};
+}
+
+bool is_capturing(StreamHandle stream) {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  const cudaError_t status = cudaStreamIsCapturing(static_cast<cudaStream_t>(stream), &capture);
+  // The default stream, while one that it waits for captures.
+  if (status == cudaErrorStreamCaptureImplicit) {
+    cudaGetLastError();
+    return true;
+  }
+  check_cuda(status, "look at the stream");
+  return capture != cudaStreamCaptureStatusNone;
+}
+
+void make_stream_wait(StreamHandle waiter, StreamHandle first) {
+  if (waiter == first) return;
+  const Event event = make_event();
+  check_cuda(cudaEventRecord(event.get(), static_cast<cudaStream_t>(first)), "record an event");
+  check_cuda(cudaStreamWaitEvent(static_cast<cudaStream_t>(waiter), event.get(), 0), "order two streams");
 }
 
 std::shared_ptr<GpuArena> make_gpu_arena(bool shared_gpu) { return std::make_shared<GpuArena>(!shared_gpu); }

@@ -39,21 +39,6 @@ void adopt_matching_grid(Request& request, Problem& problem) {
 
 }  // namespace
 
-// Makes the plan's GPU current for a while, and then the caller's again.
-class CallerPlan::OnItsGpu : Immovable {
- public:
-  explicit OnItsGpu(const CallerPlan& plan) {
-    if (plan.choice_.strategy.device == DeviceKind::gpu) callers_ = make_gpu_current(plan.gpu_ordinal());
-  }
-
-  ~OnItsGpu() {
-    if (callers_) make_gpu_current(*callers_);
-  }
-
- private:
-  std::optional<int> callers_;
-};
-
 CallerPlan::CallerPlan(MPI_Comm comm, const std::function<Order()>& order)
     : job_(usable(comm)), pool_(MemoryPool::of(comm)) {
   make_choice(order);
@@ -78,12 +63,15 @@ void CallerPlan::make_choice(const std::function<Order()>& order) {
   if (!problem.bricks) problem.boxes = tiling_boxes(box, problem.shape, world());
   if (std::ssize(problem.boxes) == world().size()) adopt_matching_grid(request_, problem);
   request_.device = request_.device.value_or(DeviceKind::cpu);  // It says where the caller's pointers point.
+  job_.unusable_reason(*request_.device);
+  const OnGpu gpu = job_.on_device(*request_.device);
   choice_ = choose(request_, problem, job_);
   fill_in_autos(request_, problem, choice_.strategy);
   yields_ = job_.shared_core(choice_.strategy.threads);
 }
 
 void CallerPlan::prepare() {
+  const OnGpu gpu = job_.on_device(choice_.strategy.device);
   const Plan& plan = choice_.plan;
   const bool on_gpu = choice_.strategy.device == DeviceKind::gpu;
   // The caller may hold its arrays already. A GPU needs room for others too, to time its kernels on.
@@ -111,7 +99,7 @@ void CallerPlan::prepare() {
 }
 
 CallerPlan::~CallerPlan() {
-  const OnItsGpu gpu(*this);
+  const OnGpu gpu = job_.on_device(choice_.strategy.device);
   if (pool_.use_count() == 1) pool_->close_neighbours();
   if (job_.ranks().front().gpu.visible_count > 0) job_.node().last_barrier("the node's ranks to end a plan");
   prepared_.reset();
@@ -130,26 +118,26 @@ void CallerPlan::abandon() {
 }
 
 std::unique_ptr<Allocation> CallerPlan::allocate_private(Index bytes) {
-  const OnItsGpu gpu(*this);
+  const OnGpu gpu = job_.on_device(choice_.strategy.device);
   return machinery_->device->allocate({"array", bytes});
 }
 
 void CallerPlan::set_workspace(std::byte* start) {
   require_mpi();
-  const OnItsGpu gpu(*this);
+  const OnGpu gpu = job_.on_device(choice_.strategy.device);
   workspace_->borrow(start, *pool_, choice_.strategy.device);
 }
 
 std::shared_ptr<Allocation> CallerPlan::allocate(Index bytes, const char* refusal) {
   require_mpi();
   refuse_together(refusal);
-  const OnItsGpu gpu(*this);
+  const OnGpu gpu = job_.on_device(choice_.strategy.device);
   return pool_->allocate(bytes, choice_.strategy, *machinery_->device, job_);
 }
 
 void CallerPlan::free(const std::byte* start) {
   require_mpi();
-  const OnItsGpu gpu(*this);
+  const OnGpu gpu = job_.on_device(choice_.strategy.device);
   pool_->free(start, world());
 }
 
@@ -173,7 +161,7 @@ const char* CallerPlan::misuse(Operation operation) const {
 void CallerPlan::run(Operation operation, const CallerArray& source, const CallerArray& target,
                      const char* refusal) {
   require_mpi();
-  const OnItsGpu gpu(*this);
+  const OnGpu gpu = job_.on_device(choice_.strategy.device);
   set_yielding(yields_);
   constexpr std::array stages{Stage::forward, Stage::inverse, Stage::forward, Stage::setup};
   const Stage stage = stages[static_cast<int>(operation)];

@@ -43,8 +43,6 @@ class CallerPlan : Immovable {
   void abandon();
 
  private:
-  class OnItsGpu;
-
   void make_choice(const std::function<Order()>& order);
   void prepare();
   void refuse_together(const char* refusal) const;

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "cpu/fftw/fftw_batch.h"
 #include "engine/session.h"
 #include "plan/defaults.h"
 #include "support/clock.h"
@@ -62,24 +61,6 @@ Strategy faster_gpu_engine(const Problem& problem, const Strategy& expected, Job
 }
 
 }  // namespace
-
-Resources job_resources(Job& job, bool with_gpus) {
-  Resources resources;
-  resources.topology = job.topology();
-  resources.gpu_unusable_reason = with_gpus ? job.unusable_reason(DeviceKind::gpu) : "none was asked for";
-  resources.backend_unusable_reason = [&job](Backend backend, DeviceKind device) {
-    return job.unusable_reason(backend, device);
-  };
-  resources.machine = [&job](DeviceKind device) { return job.machine(device); };
-  resources.fits = [&job](const Footprint& memory, DeviceKind device) {
-    return !job.memory_shortage(memory_need(memory, device));
-  };
-  resources.cuda_aware_mpi = job.cuda_aware();
-  resources.shared_gpu = resources.gpu_unusable_reason.empty() && job.shared_device(DeviceKind::gpu);
-  resources.has_fftw = has_fftw();
-  resources.threads = job.auto_threads();
-  return resources;
-}
 
 Choice choose(const Request& request, const Problem& problem, Job& job) {
   const Resources resources = job_resources(job, request.device != DeviceKind::cpu);

@@ -15,9 +15,6 @@ struct Choice {
   std::vector<std::string> warnings;
 };
 
-// Without `with_gpus` it offers none, and so waits for no driver. The job must outlive it.
-Resources job_resources(Job& job, bool with_gpus = true);
-
 // resolve_strategy on this job. Where the engine is auto on a GPU, it also times both briefly.
 Choice choose(const Request& request, const Problem& problem, Job& job);
 

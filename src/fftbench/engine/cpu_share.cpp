@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "mpi/node_resources.h"
+#include "system/node_resources.h"
 
 namespace fftbench {
 

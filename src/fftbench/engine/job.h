@@ -1,12 +1,14 @@
-// The ranks of a communicator and what they can use. Every rank gets the same answers.
+// The ranks of a communicator, what they can use, and what all their plans share: threads, NCCL and a block
+// of GPU memory. Every rank gets the same answers.
 //
-// Const members are local. The others are collective: they look at the GPUs when first asked about them, so
-// that a run on the CPU never waits for a driver.
+// Const members are local, unless they take communicators. The others are collective: they look at the GPUs
+// when first asked about them, so that a run on the CPU never waits for a driver. They are for one thread at
+// a time; see Turn.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +19,9 @@
 #include "mpi/communicator.h"
 
 namespace fftbench {
+
+class ThreadPool;
+struct Resources;
 
 struct RankInfo {
   std::string host;
@@ -50,12 +55,34 @@ struct JobRights {
   std::function<void()> on_shared_gpu;  // Called on every rank, before NCCL is.
 };
 
+// Where a plan's messages go. Plans that may run at once need duplicates of the job's, a pair each.
+struct Communicators {
+  const Communicator& world;
+  const Communicator& node;
+};
+
 class Job : Immovable {
  public:
   explicit Job(MPI_Comm ranks, JobRights rights = {});
+  ~Job();
+
+  // While it lives, no other thread holds a turn of this job, and all ranks grant turns in one order. Work on
+  // a GPU needs that, since NCCL and a shared stream match the ranks' calls by their order.
+  //
+  // `ranks` is a plan's own duplicate of the world. All of them must be known to have come here, as after a
+  // barrier. It costs one short message where MPI lets threads call at once, and nothing elsewhere.
+  class Turn : Immovable {
+   public:
+    Turn(Job& job, const Communicator& ranks);
+    ~Turn();
+
+   private:
+    Job& job_;
+  };
 
   const Communicator& world() const { return world_; }
   const Communicator& node() const { return node_; }
+  Communicators communicators() const { return {world_, node_}; }
   const std::vector<int>& node_ranks() const { return node_ranks_; }  // The world rank of each of the node's.
   const Topology& topology() const { return topology_; }
   int node_count() const;
@@ -66,6 +93,12 @@ class Job : Immovable {
 
   // Whether some ranks, with this many threads each, must take turns on a core.
   bool shared_core(int threads = 1) const;
+
+  // Makes this rank's GPU current for a while, once it is known to be usable. For the CPU it does nothing.
+  OnGpu on_device(DeviceKind device) const;
+
+  // Whether some rank's current GPU is not the one that the job has taken. A new plan then needs a new job.
+  bool has_left_its_gpus();
 
   // Whether some ranks share a GPU; false for the CPU.
   bool shared_device(DeviceKind device);
@@ -85,17 +118,22 @@ class Job : Immovable {
   // "cpu", or such as "gpu 0 (NVIDIA H100)" once the GPU is known to be usable.
   std::string device_name(DeviceKind device, int rank) const;
 
-  // They throw MachineError, alike on every rank. The job must outlive both.
-  std::unique_ptr<Device> make_device(const Strategy& strategy);
-  std::unique_ptr<Transport> make_transport(const Strategy& strategy);
+  // They throw MachineError, alike on every rank. The job and the communicators must outlive both.
+  std::unique_ptr<Device> make_device(const Strategy& strategy, Communicators ranks);
+  std::unique_ptr<Transport> make_transport(const Strategy& strategy, Communicators ranks);
 
   // Adds up the ranks' needs on each node and GPU, and compares them with what is free now: on the node,
   // under its cgroups, in /dev/shm and on the GPU. Gives the worst shortage, if there is any.
-  std::optional<MemoryShortage> memory_shortage(const MemoryNeed& need);
+  std::optional<MemoryShortage> memory_shortage(const MemoryNeed& need, Communicators ranks) const;
+  std::optional<MemoryShortage> memory_shortage(const MemoryNeed& need) {
+    return memory_shortage(need, communicators());
+  }
 
  private:
   void probe_gpus();
-  GpuContext gpu_context() const { return {node_, node_ranks_, auto_threads(), gpu_arena_}; }
+  GpuContext gpu_context(const Communicator& node) const {
+    return {node, node_ranks_, auto_threads(), gpu_arena_};
+  }
   std::string probe(Backend backend, DeviceKind device);
 
   JobRights rights_;
@@ -106,9 +144,17 @@ class Job : Immovable {
   std::vector<RankInfo> ranks_;
   bool cuda_aware_ = false;
   bool gpus_probed_ = false;
+  bool threads_call_at_once_ = false;
+  std::atomic<Index> turns_drawn_ = 0;  // Counted on the first rank.
+  std::atomic<Index> turns_ended_ = 0;
+  std::shared_ptr<ThreadPool> threads_;
+  std::shared_ptr<NcclCommunicator> nccl_;  // Made at first use.
   std::shared_ptr<GpuArena> gpu_arena_;
   std::map<DeviceKind, MachineModel> machines_;
   std::map<std::pair<Backend, DeviceKind>, std::string> backend_reasons_;
 };
+
+// Without `with_gpus` it offers none, and so waits for no driver. The job must outlive it.
+Resources job_resources(Job& job, bool with_gpus = true);
 
 }  // namespace fftbench

@@ -1,35 +1,16 @@
 // Whether a case fits, with every rank counted against each thing that it draws on.
 #include <fmt/core.h>
 
-#include <iomanip>
-#include <sstream>
-
 #include "engine/job.h"
-#include "mpi/node_resources.h"
+#include "engine/job_gather.h"
 #include "mpi/shared_memory.h"
+#include "system/node_resources.h"
 
 namespace fftbench {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MemoryShortage, kind, resource, ranks, needed_bytes, available_bytes)
+
 namespace {
-
-std::string encode(const MemoryShortage& claim) {
-  std::ostringstream text;
-  text << static_cast<int>(claim.kind) << std::quoted(claim.resource) << claim.ranks << ' '
-       << claim.needed_bytes << ' ' << claim.available_bytes << ' ';
-  return text.str();
-}
-
-std::vector<MemoryShortage> decode(const std::string& text) {
-  std::vector<MemoryShortage> claims;
-  std::istringstream stream(text);
-  MemoryShortage claim;
-  int kind = 0;
-  while (stream >> kind >> std::quoted(claim.resource) >> claim.ranks >> claim.needed_bytes >>
-         claim.available_bytes) {
-    claim.kind = static_cast<MemoryKind>(kind);
-    claims.push_back(claim);
-  }
-  return claims;
-}
 
 // Above 1 where memory is short.
 double load(const MemoryShortage& claim) {
@@ -37,13 +18,13 @@ double load(const MemoryShortage& claim) {
 }
 
 // `node_shared_bytes` is what all the node's ranks share, and each maps; 0 where a rank is alone.
-std::string own_claims(const MemoryNeed& need, Index node_shared_bytes, const RankInfo& self, int rank,
-                       const GpuArena* arena) {
-  std::string claims;
+std::vector<MemoryShortage> own_claims(const MemoryNeed& need, Index node_shared_bytes, const RankInfo& self,
+                                       int rank, const GpuArena* arena) {
+  std::vector<MemoryShortage> claims;
   const auto claim = [&](MemoryKind kind, const std::string& what, Index needed,
                          std::optional<Index> available) {
     if (needed > 0 && available)
-      claims += encode({kind, fmt::format("{} of node {}", what, self.host), 1, needed, *available});
+      claims.push_back({kind, fmt::format("{} of node {}", what, self.host), 1, needed, *available});
   };
   for (const Pool& pool : memory_pools()) {
     claim(MemoryKind::host, pool.cgroup.empty() ? "memory" : "memory under the cgroup " + pool.cgroup,
@@ -63,18 +44,20 @@ std::string own_claims(const MemoryNeed& need, Index node_shared_bytes, const Ra
 
 }  // namespace
 
-std::optional<MemoryShortage> Job::memory_shortage(const MemoryNeed& need) {
+std::optional<MemoryShortage> Job::memory_shortage(const MemoryNeed& need, Communicators ranks) const {
   // The sum also waits until the other ranks have freed what they held for the last case.
   const auto node_shared_bytes =
-      node_.size() == 1 ? 0 : static_cast<Index>(node_.sum(static_cast<double>(need.shared_bytes)));
-  std::string claims;
-  world_.together([&] {
-    claims = own_claims(need, node_shared_bytes, ranks_[world_.rank()], world_.rank(), gpu_arena_.get());
+      ranks.node.size() == 1 ? 0 : static_cast<Index>(ranks.node.sum(static_cast<double>(need.shared_bytes)));
+  std::vector<MemoryShortage> claims;
+  ranks.world.together([&] {
+    const OnGpu on_gpu = on_device(need.gpu_bytes > 0 ? DeviceKind::gpu : DeviceKind::cpu);
+    claims =
+        own_claims(need, node_shared_bytes, ranks_[ranks.world.rank()], ranks.world.rank(), gpu_arena_.get());
   });
 
   std::map<std::string, MemoryShortage> totals;
-  for (const std::string& text : node_.all_gather(claims)) {
-    for (const MemoryShortage& claim : decode(text)) {
+  for (const auto& of_rank : gather_values(ranks.node, claims)) {
+    for (const MemoryShortage& claim : of_rank) {
       const auto [entry, is_new] = totals.emplace(claim.resource, claim);
       if (is_new) continue;
       MemoryShortage& total = entry->second;
@@ -88,11 +71,11 @@ std::optional<MemoryShortage> Job::memory_shortage(const MemoryNeed& need) {
     if (load(entry.second) > load(worst)) worst = entry.second;
   }
 
-  const double worst_load = world_.max(load(worst));
+  const double worst_load = ranks.world.max(load(worst));
   if (worst_load <= 1) return std::nullopt;
-  std::string text = encode(worst);
-  world_.broadcast(text, world_.first_rank(load(worst) == worst_load));
-  return decode(text).front();
+  std::string text = to_message(worst);
+  ranks.world.broadcast(text, ranks.world.first_rank(load(worst) == worst_load));
+  return from_message<MemoryShortage>(text);
 }
 
 }  // namespace fftbench

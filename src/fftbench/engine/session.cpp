@@ -4,9 +4,9 @@ namespace fftbench {
 
 Machinery::Machinery(const Choice& choice, Job& job) : memory(footprint(choice.plan, choice.strategy)) {
   const Communicator& world = job.world();
-  world.together([&] { device = job.make_device(choice.strategy); });
+  world.together([&] { device = job.make_device(choice.strategy, job.communicators()); });
   world.together([&] { memory.scratch_bytes = scratch_bytes(choice.plan, *device); });
-  world.together([&] { transport = job.make_transport(choice.strategy); });
+  world.together([&] { transport = job.make_transport(choice.strategy, job.communicators()); });
   transport->connect(choice.plan);
 }
 

@@ -89,11 +89,17 @@ Communicator::Communicator(const Communicator& parent, int color) {
 }
 
 Communicator::~Communicator() {
-  if (mpi_is_running()) MPI_Comm_free(&handle_);
+  if (mpi_is_running() && !is_forked()) MPI_Comm_free(&handle_);
+}
+
+void Communicator::require_partners() const {
+  if (size_ > 1 && is_forked())
+    throw InputError("a forked process is no MPI rank; call a plan of several ranks where it was made");
 }
 
 // By dissemination. MPI_Barrier can't be watched, and MPI's other collective calls allocate.
 void Communicator::spread_max(std::span<Index> values, std::span<Index> spare, const char* step) const {
+  require_partners();
   const auto count = static_cast<int>(values.size());
   for (int distance = 1; distance < size_; distance *= 2) {
     std::array<MPI_Request, 2> requests{};
@@ -116,6 +122,7 @@ void Communicator::last_barrier(const char* step) const noexcept {
 }
 
 void Communicator::reduce(std::span<double> values, MPI_Op operation) const {
+  require_partners();
   const Index limit = std::max<Index>(message_limit_bytes() / Index{sizeof(double)}, 1);
   for_each_piece(std::ssize(values), limit, [&](Index first, int count) {
     complete("a reduction", [&](MPI_Request* request) {

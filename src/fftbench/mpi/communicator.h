@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mpi.h>
+#include <unistd.h>
 
 #include <functional>
 #include <span>
@@ -35,6 +36,9 @@ class Communicator : Immovable {
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }
 
+  // In a child of the process that made it. There, barriers and reductions of several ranks throw InputError.
+  bool is_forked() const { return getpid() != process_; }
+
   // `step` is for the watchdog's message.
   void barrier(const char* step = "a barrier") const { spread_max({}, {}, step); }
 
@@ -63,9 +67,11 @@ class Communicator : Immovable {
   void together(const std::function<void()>& work) const;
 
  private:
+  void require_partners() const;
   void reduce(std::span<double> values, MPI_Op operation) const;
 
   MPI_Comm handle_ = MPI_COMM_NULL;
+  pid_t process_ = getpid();
   int rank_ = 0;
   int size_ = 1;
 };

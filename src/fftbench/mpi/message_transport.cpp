@@ -4,8 +4,8 @@
 #include <mpi-ext.h>
 #endif
 
-#include "mpi/node_resources.h"
 #include "mpi/waiting.h"
+#include "system/node_resources.h"
 
 namespace fftbench {
 

@@ -10,9 +10,9 @@
 #include <cstring>
 #include <deque>
 
-#include "mpi/node_resources.h"
 #include "mpi/waiting.h"
 #include "support/error.h"
+#include "system/node_resources.h"
 
 namespace fftbench {
 namespace {

@@ -31,8 +31,8 @@ class Caller {
   Caller(Job& job, const Strategy& strategy)
       : together_([&job](const std::function<void()>& work) { job.world().together(work); }),
         plan_(make_plan(problem, strategy, job.topology(), job.world().rank())),
-        device_(job.make_device(strategy)),
-        transport_(job.make_transport(strategy)),
+        device_(job.make_device(strategy, job.communicators())),
+        transport_(job.make_transport(strategy, job.communicators())),
         usual_(new_memory()),
         prepared_(plan_, *device_, *transport_, usual_, together_) {
     transport_->connect(plan_);

@@ -37,6 +37,8 @@ long number(const char* variable, long otherwise);
 int world_rank();
 int node_number();
 int gpu_number();  // The current GPU's, within the job.
+int gpu_ordinal();
+bool has_context();  // The calling thread.
 
 void trace(const std::string& line);
 

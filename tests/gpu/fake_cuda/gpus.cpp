@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <cstring>
 #include <map>
+#include <vector>
 
 #include "gpu/fake_cuda/fake.h"
 
@@ -9,7 +10,10 @@ using namespace fftbench;
 
 namespace {
 
-int current = 0;
+// A context is the ordinal of its GPU. A thread starts with none, and the runtime then takes GPU 0.
+thread_local std::vector<int> contexts;
+
+int current() { return contexts.empty() ? 0 : contexts.back(); }
 
 int gpu_count() { return static_cast<int>(fake::number("FAKE_CUDA_GPUS", 1)); }
 bool exists(int ordinal) { return ordinal >= 0 && ordinal < gpu_count(); }
@@ -17,7 +21,9 @@ int number_of(int ordinal) { return fake::node_number() * gpu_count() + ordinal;
 
 }  // namespace
 
-int fake::gpu_number() { return number_of(current); }
+int fake::gpu_number() { return number_of(current()); }
+int fake::gpu_ordinal() { return current(); }
+bool fake::has_context() { return !contexts.empty(); }
 
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 cudaError_t cudaDriverGetVersion(int* version) {
@@ -33,15 +39,43 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDevice(int* ordinal) {
-  *ordinal = current;
+  *ordinal = current();
   return cudaSuccess;
 }
 
 cudaError_t cudaSetDevice(int ordinal) {
   if (!exists(ordinal)) return cudaErrorInvalidDevice;
   fake::trace("cudaSetDevice " + std::to_string(ordinal));
-  current = ordinal;
+  if (!contexts.empty()) contexts.pop_back();
+  contexts.push_back(ordinal);
   return cudaSuccess;
+}
+
+cudaError_t cudaInitDevice(int ordinal, unsigned, unsigned) {
+  return exists(ordinal) ? cudaSuccess : cudaErrorInvalidDevice;
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  *device = ordinal;
+  return exists(ordinal) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  *context = reinterpret_cast<CUcontext>(std::intptr_t{device} + 1);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
+
+CUresult cuCtxPushCurrent(CUcontext context) {
+  contexts.push_back(static_cast<int>(reinterpret_cast<std::intptr_t>(context) - 1));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent(CUcontext*) {
+  if (contexts.empty()) return CUDA_ERROR_INVALID_CONTEXT;
+  contexts.pop_back();
+  return CUDA_SUCCESS;
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {

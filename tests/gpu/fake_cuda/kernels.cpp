@@ -121,6 +121,8 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
 
 CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned,
                         unsigned, unsigned shared_bytes, CUstream stream, void** parameters, void**) {
+  if (!fake::has_context())
+    return fake::refuse(CUDA_ERROR_INVALID_CONTEXT, "a launch from a thread without a context");
   const auto bound = Numbers(function->source, "__launch_bounds__").read<unsigned, unsigned>();
   if (blocks == 0 || threads != bound || shared_bytes > function->shared_limit)
     return CUDA_ERROR_INVALID_VALUE;
@@ -142,13 +144,19 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, 
 cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long,
                                     cudaDriverEntryPointQueryResult*) {
 #endif
-  const std::map<std::string, void*> functions{{"cuGetErrorString", address(cuGetErrorString)},
-                                               {"cuModuleLoadData", address(cuModuleLoadData)},
-                                               {"cuModuleUnload", address(cuModuleUnload)},
-                                               {"cuModuleGetFunction", address(cuModuleGetFunction)},
-                                               {"cuFuncSetAttribute", address(cuFuncSetAttribute)},
-                                               {"cuLaunchKernel", address(cuLaunchKernel)},
-                                               {"cuStreamBatchMemOp", address(cuStreamBatchMemOp)}};
+  const std::map<std::string, void*> functions{
+      {"cuGetErrorString", address(cuGetErrorString)},
+      {"cuDeviceGet", address(cuDeviceGet)},
+      {"cuDevicePrimaryCtxRetain", address(cuDevicePrimaryCtxRetain)},
+      {"cuDevicePrimaryCtxRelease", address(cuDevicePrimaryCtxRelease)},
+      {"cuCtxPushCurrent", address(cuCtxPushCurrent)},
+      {"cuCtxPopCurrent", address(cuCtxPopCurrent)},
+      {"cuModuleLoadData", address(cuModuleLoadData)},
+      {"cuModuleUnload", address(cuModuleUnload)},
+      {"cuModuleGetFunction", address(cuModuleGetFunction)},
+      {"cuFuncSetAttribute", address(cuFuncSetAttribute)},
+      {"cuLaunchKernel", address(cuLaunchKernel)},
+      {"cuStreamBatchMemOp", address(cuStreamBatchMemOp)}};
   *function = functions.at(name);
   return cudaSuccess;
 }

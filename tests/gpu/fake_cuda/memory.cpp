@@ -33,6 +33,7 @@ struct Block {
   int file = -1;  // While a block is open in another process, that holds a lock on it.
   int opens = 0;  // 0 in the process that allocated it.
   bool known_to_mpi = false;
+  int gpu = fake::gpu_ordinal();
 
   std::size_t bytes() const { return origin.bytes; }
 };
@@ -126,6 +127,16 @@ cudaError_t cudaFree(void* address) {
   }
   if (!block.known_to_mpi) taken_bytes -= block.bytes();
   unmap(address);
+  return cudaSuccess;
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
+  *attributes = {};
+  const auto* entry = entry_holding(blocks, address, 1);
+  if (entry == nullptr && !fake::is_pinned(address, 1)) return cudaSuccess;
+  attributes->type = entry != nullptr ? cudaMemoryTypeDevice : cudaMemoryTypeHost;
+  attributes->device = entry != nullptr ? entry->second.gpu : 0;
+  attributes->devicePointer = const_cast<void*>(address);
   return cudaSuccess;
 }
 

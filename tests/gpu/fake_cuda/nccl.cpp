@@ -143,6 +143,7 @@ ncclResult_t ncclGetUniqueId(ncclUniqueId* id) {
 
 ncclResult_t ncclCommInitRank(ncclComm_t* comm, int ranks, ncclUniqueId id, int) {
   if (id.internal[sizeof id - 1] != id_byte) return ncclInvalidArgument;
+  fake::trace("ncclCommInitRank");
   *comm = new ncclComm{.ranks = ranks};
   PMPI_Comm_dup(MPI_COMM_WORLD, &(*comm)->messages);
   PMPI_Comm_set_errhandler((*comm)->messages, MPI_ERRORS_RETURN);

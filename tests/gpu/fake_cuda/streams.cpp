@@ -41,7 +41,10 @@ namespace {
 std::list<CUstream_st> streams(1);  // The first is the default one.
 cudaError_t health = cudaSuccess;
 
-cudaStream_t or_default(cudaStream_t stream) { return stream != nullptr ? stream : &streams.front(); }
+cudaStream_t or_default(cudaStream_t stream) {
+  const bool is_default = stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+  return is_default ? &streams.front() : stream;
+}
 
 template <class Handle>
 cudaError_t destroy(Handle handle) {
@@ -126,6 +129,11 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode) {
   stream->capture = std::make_unique<CUgraph_st>();
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  *status = or_default(stream)->capture ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
   return cudaSuccess;
 }
 

@@ -12,7 +12,17 @@ constexpr const char* reason =
 
 GpuInfo select_gpu(std::optional<int> /*node_rank*/) { return {.unusable_reason = reason}; }
 
-int make_gpu_current(int ordinal) { return ordinal; }
+int current_gpu() { throw MachineError(reason); }
+
+OnGpu::OnGpu(std::optional<int> /*ordinal*/) {}
+
+OnGpu::~OnGpu() = default;
+
+PointerHome home_of(const void* /*pointer*/) { return {}; }
+
+bool is_capturing(StreamHandle /*stream*/) { return false; }
+
+void make_stream_wait(StreamHandle /*waiter*/, StreamHandle /*first*/) { throw MachineError(reason); }
 
 std::shared_ptr<GpuArena> make_gpu_arena(bool /*shared_gpu*/) { throw MachineError(reason); }
 
@@ -28,7 +38,12 @@ std::unique_ptr<Device> make_gpu_device(const GpuContext& /*context*/, Planning 
   throw MachineError(reason);
 }
 
-std::unique_ptr<Transport> make_nccl_transport(const Communicator& /*world*/) { throw MachineError(reason); }
+std::shared_ptr<NcclCommunicator> start_nccl(const Communicator& /*world*/) { throw MachineError(reason); }
+
+std::unique_ptr<Transport> make_nccl_transport(const Communicator& /*world*/,
+                                               const std::shared_ptr<NcclCommunicator>& /*nccl*/) {
+  throw MachineError(reason);
+}
 
 std::unique_ptr<Transport> make_gpu_peer_transport(const GpuContext& /*context*/,
                                                    std::unique_ptr<Transport> /*between_nodes*/) {

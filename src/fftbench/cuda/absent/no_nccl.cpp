@@ -11,7 +11,12 @@ std::string nccl_unusable_reason(const Communicator& /*world*/) {
   return "this build has no NCCL; load it and configure again, with -DNCCL_ROOT=DIR if CMake doesn't find it";
 }
 
-std::unique_ptr<Transport> make_nccl_transport(const Communicator& world) {
+std::shared_ptr<NcclCommunicator> start_nccl(const Communicator& world) {
+  throw MachineError(nccl_unusable_reason(world));
+}
+
+std::unique_ptr<Transport> make_nccl_transport(const Communicator& world,
+                                               const std::shared_ptr<NcclCommunicator>& /*nccl*/) {
   throw MachineError(nccl_unusable_reason(world));
 }
 

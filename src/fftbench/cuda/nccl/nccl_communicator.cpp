@@ -12,24 +12,6 @@
 #include "support/error.h"
 
 namespace fftbench {
-namespace {
-
-using Kept = std::shared_ptr<NcclCommunicator>;
-
-int attribute_key() {
-  static const int key = [] {
-    const auto forget = [](MPI_Comm /*comm*/, int /*key*/, void* kept, void* /*state*/) -> int {
-      delete static_cast<Kept*>(kept);
-      return MPI_SUCCESS;
-    };
-    int created = MPI_KEYVAL_INVALID;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &created, nullptr);
-    return created;
-  }();
-  return key;
-}
-
-}  // namespace
 
 std::string nccl_version() {
   int code = 0;
@@ -37,19 +19,11 @@ std::string nccl_version() {
   return fmt::format("{}.{}.{}", code / 10000, code / 100 % 100, code % 100);
 }
 
-Kept NcclCommunicator::of(const Communicator& world) {
-  Kept* kept = nullptr;
-  int found = 0;
-  MPI_Comm_get_attr(world.handle(), attribute_key(), &kept, &found);
-  if (found != 0) return *kept;
-  Kept made = std::make_shared<NcclCommunicator>(world);
-  MPI_Comm_set_attr(world.handle(), attribute_key(), new Kept(made));
-  return made;
-}
-
 NcclCommunicator::NcclCommunicator(const Communicator& world) {
   ncclUniqueId id{};
   world.together([&] {
+    // Urgent, so that its kernels start as soon as a transform's blocks make room.
+    stream_ = make_stream(true);
     if (world.is_root()) check(ncclGetUniqueId(&id), "start");
   });
   std::string text(reinterpret_cast<const char*>(&id), sizeof id);
@@ -73,9 +47,8 @@ NcclCommunicator::~NcclCommunicator() {
   }
 }
 
-ncclComm_t NcclCommunicator::handle() const {
+void NcclCommunicator::require_handle() const {
   if (handle_ == nullptr) throw MachineError("NCCL has failed earlier in this job; choose another backend");
-  return handle_;
 }
 
 void NcclCommunicator::check(ncclResult_t status, const char* action) {
@@ -91,7 +64,9 @@ void NcclCommunicator::check(ncclResult_t status, const char* action) {
 }
 
 void NcclCommunicator::check_health() {
-  if (handle_ == nullptr) return;
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return;
+  require_handle();
   ncclResult_t status = ncclSuccess;
   check(ncclCommGetAsyncError(handle_, &status), "tell its state");
   if (status != ncclInProgress) check(status, "deliver a message");

@@ -1,32 +1,46 @@
-// An owned NCCL communicator.
+// An owned NCCL communicator, which all plans of a job share: making one takes seconds and gigabytes, and two
+// that work at once can deadlock. Every rank must start the same exchanges in the same order.
 #pragma once
 
 #include <nccl.h>
 
-#include <memory>
+#include <mutex>
 
+#include "cuda/runtime.h"
 #include "support/immovable.h"
 
 namespace fftbench {
 
 class Communicator;
 
+// After a failure it aborts, since its kernels would wait for ever, and from then on throws MachineError.
 class NcclCommunicator : Immovable {
  public:
-  // Collective. Making one takes seconds, so all cases share the one that `world` keeps until it is freed.
-  static std::shared_ptr<NcclCommunicator> of(const Communicator& world);
-
-  NcclCommunicator(const Communicator& world);
+  explicit NcclCommunicator(const Communicator& world);
   ~NcclCommunicator();
 
-  // Throws MachineError once the communicator has failed.
-  ncclComm_t handle() const;
+  // All its work goes here, so that it runs in the order in which it was started.
+  cudaStream_t stream() const { return stream_.get(); }
 
-  // After a failure these abort the communicator, since its kernels would wait for ever, and throw.
-  void check(ncclResult_t status, const char* action);
+  // `add` makes the sends and receives of one group.
+  template <class Add>
+  void enqueue_group(Add&& add) {
+    const std::scoped_lock lock(mutex_);
+    require_handle();
+    check(ncclGroupStart(), "start an exchange");
+    const ncclResult_t status = add(handle_);
+    const ncclResult_t end = ncclGroupEnd();  // After an error too, as NCCL requires.
+    check(status == ncclSuccess ? end : status, "start an exchange");
+  }
+
   void check_health();
 
  private:
+  void require_handle() const;
+  void check(ncclResult_t status, const char* action);
+
+  std::mutex mutex_;  // One plan may wait for its work while another starts some.
+  Stream stream_;
   ncclComm_t handle_ = nullptr;
 };
 

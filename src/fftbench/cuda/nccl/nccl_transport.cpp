@@ -14,24 +14,21 @@
 namespace fftbench {
 namespace {
 
-// The group is closed after an error too, as NCCL requires.
 template <class AddressOf>
-void enqueue(const Exchange& exchange, const char* name, AddressOf address_of, NcclCommunicator& nccl,
-             cudaStream_t stream) {
+void enqueue(const Exchange& exchange, const char* name, AddressOf address_of, NcclCommunicator& nccl) {
   const Waiting waiting(name);  // The first message to a peer blocks until the two have connected.
-  ncclComm_t comm = nccl.handle();
-  nccl.check(ncclGroupStart(), "start an exchange");
-  ncclResult_t status = ncclSuccess;
-  for (const auto& [peer, view] : exchange.sends) {
-    if (status == ncclSuccess)
-      status = ncclSend(address_of(view), view.bytes(), ncclUint8, peer, comm, stream);
-  }
-  for (const auto& [peer, view] : exchange.receives) {
-    if (status == ncclSuccess)
-      status = ncclRecv(address_of(view), view.bytes(), ncclUint8, peer, comm, stream);
-  }
-  const ncclResult_t end = ncclGroupEnd();
-  nccl.check(status == ncclSuccess ? end : status, "start an exchange");
+  nccl.enqueue_group([&](ncclComm_t comm) {
+    ncclResult_t status = ncclSuccess;
+    for (const auto& [peer, view] : exchange.sends) {
+      if (status == ncclSuccess)
+        status = ncclSend(address_of(view), view.bytes(), ncclUint8, peer, comm, nccl.stream());
+    }
+    for (const auto& [peer, view] : exchange.receives) {
+      if (status == ncclSuccess)
+        status = ncclRecv(address_of(view), view.bytes(), ncclUint8, peer, comm, nccl.stream());
+    }
+    return status;
+  });
 }
 
 // One short message for each pair of ranks that the plan has any between, all within one buffer.
@@ -57,16 +54,15 @@ Exchange greetings(const Plan& plan) {
 
 class NcclTransfer final : public Transfer {
  public:
-  NcclTransfer(const Exchange& exchange, std::string name, NcclCommunicator& nccl, cudaStream_t stream)
-      : exchange_(exchange), name_(std::move(name)), nccl_(nccl), background_(stream) {}
+  NcclTransfer(const Exchange& exchange, std::string name, NcclCommunicator& nccl)
+      : exchange_(exchange), name_(std::move(name)), nccl_(nccl), background_(nccl.stream()) {}
 
   void start(const Call& call) override {
     if (is_empty()) return;
     const ProfileRange range(name_);
     const auto address_of = [&](const View& view) { return call.memory.address(view); };
-    background_.start(stream_of(call), [&](cudaStream_t stream) {
-      enqueue(exchange_, name_.c_str(), address_of, nccl_, stream);
-    });
+    background_.start(stream_of(call),
+                      [&](cudaStream_t /*stream*/) { enqueue(exchange_, name_.c_str(), address_of, nccl_); });
   }
 
   void wait(const Call& call) override {
@@ -86,10 +82,8 @@ class NcclTransfer final : public Transfer {
 
 class NcclTransport final : public Transport {
  public:
-  NcclTransport(const Communicator& world) : world_(world), nccl_(NcclCommunicator::of(world)) {
-    // Urgent, so that its kernels start as soon as a transform's blocks make room.
-    world.together([&] { stream_ = make_stream(true); });
-  }
+  NcclTransport(const Communicator& world, std::shared_ptr<NcclCommunicator> nccl)
+      : world_(world), nccl_(std::move(nccl)) {}
 
   // NCCL allocates its buffers for a peer with the first message: gigabytes in all, on a large node.
   void connect(const Plan& plan) override {
@@ -100,12 +94,12 @@ class NcclTransport final : public Transport {
           allocate_device((std::ssize(exchange.receives) + 1) * message_alignment, "NCCL's first messages");
     });
     const auto address_of = [&](const View& view) { return slots.get() + view.offset; };
-    enqueue(exchange, "NCCL to connect the ranks", address_of, *nccl_, stream_.get());
-    check_cuda(poll(stream_.get(), gpu_wait, [&] { progress(); }), "connect the ranks");
+    enqueue(exchange, "NCCL to connect the ranks", address_of, *nccl_);
+    check_cuda(poll(nccl_->stream(), gpu_wait, [&] { progress(); }), "connect the ranks");
   }
 
   std::unique_ptr<Transfer> prepare(const Exchange& exchange, const std::string& name) override {
-    return std::make_unique<NcclTransfer>(exchange, name, *nccl_, stream_.get());
+    return std::make_unique<NcclTransfer>(exchange, name, *nccl_);
   }
 
   void progress() override {
@@ -116,7 +110,6 @@ class NcclTransport final : public Transport {
  private:
   const Communicator& world_;
   std::shared_ptr<NcclCommunicator> nccl_;
-  Stream stream_;
   unsigned polls_ = 0;
 };
 
@@ -124,8 +117,13 @@ class NcclTransport final : public Transport {
 
 std::string nccl_unusable_reason(const Communicator& /*world*/) { return ""; }
 
-std::unique_ptr<Transport> make_nccl_transport(const Communicator& world) {
-  return std::make_unique<NcclTransport>(world);
+std::shared_ptr<NcclCommunicator> start_nccl(const Communicator& world) {
+  return std::make_shared<NcclCommunicator>(world);
+}
+
+std::unique_ptr<Transport> make_nccl_transport(const Communicator& world,
+                                               const std::shared_ptr<NcclCommunicator>& nccl) {
+  return std::make_unique<NcclTransport>(world, nccl);
 }
 
 }  // namespace fftbench

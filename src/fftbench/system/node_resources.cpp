@@ -1,4 +1,4 @@
-#include "mpi/node_resources.h"
+#include "system/node_resources.h"
 
 #include <fmt/core.h>
 #include <sched.h>
