@@ -183,7 +183,7 @@ class BatchWork final : public LineWork {
     if (forward_ != nullptr) forward_->run(scratch + field_.offset, scratch, scratch + work_offset());
     if (filters) filter<Real>(bins_, first, count, scratch);
     for (Index i = 0; pass_.differentiates && i < pass_.bins(); i++) {
-      const std::complex<Real> factor(0, lines_.waves[lines_.dim].slope(i));
+      const std::complex<Real> factor(0, lines_.slope(lines_.dim, i));
       for (Index line = 0; line < count; line++)
         *reinterpret_cast<std::complex<Real>*>(scratch + bins_.at(line, i)) *= factor;
     }
@@ -228,7 +228,8 @@ class BatchWork final : public LineWork {
       for (Index i = 0; i < pass_.bins(); i++) {
         Bin bin = value_at<Real>(side, line, i, scratch);
         if (factors != nullptr) {
-          bin *= factors[i * lines_.factor->strides[lines_.dim]];
+          const Bin factor = factors[i * lines_.factor->strides[lines_.dim]];
+          bin *= lines_.conjugates ? std::conj(factor) : factor;
         } else {
           const double squared = across + lines_.waves[lines_.dim].squared(i);
           bin *= static_cast<Real>(squared > 0 ? -1 / squared : 0);

@@ -34,6 +34,7 @@ Lines::Lines(const Transform& step)
       views(step.source),
       waves(step.waves),
       scale(step.scale),
+      conjugates(step.conjugates_factor),
       dim(step.passes.front().dim),
       starts(step.source.front().box),
       may_overwrite_source(step.may_overwrite_source),

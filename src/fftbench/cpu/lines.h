@@ -32,6 +32,7 @@ struct Lines {
   std::array<std::vector<double>, dims>
       squares;  // For poisson: of the wave numbers across the lines, from `starts` on.
   double scale;
+  bool conjugates;  // The factor, or that of a derivative.
 
   int dim;                  // Of the first pass.
   Box starts;               // The first index of each line, or of each plane.
@@ -43,6 +44,9 @@ struct Lines {
   bool streams;  // Stores should bypass the caches.
 
   Index source_length(int along) const { return source.back().box.hi[along]; }
+
+  // A derivative multiplies that bin by i times this.
+  double slope(int along, Index bin) const { return (conjugates ? -1 : 1) * waves[along].slope(bin); }
 
   // Whether there is a factor, and it differs between adjacent lines.
   bool factor_varies() const { return factor && factor->strides[inner_dim] != 0; }

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <cfenv>
 #include <cstring>
+#include <limits>
 #include <map>
 #include <random>
 #include <set>
@@ -37,6 +39,15 @@ class EveryRank final : public Allocation {
   void scrub() {
     for (auto& pages : pages_) {
       for (Page& page : pages) page.bytes.fill(std::byte{0xff});
+    }
+  }
+
+  // Any arithmetic on these raises an exception, even in a lane whose result is dropped.
+  template <class Real>
+  void fill_with_signalling_nans() {
+    for (auto& pages : pages_) {
+      std::fill_n(reinterpret_cast<Real*>(pages.data()), pages.size() * sizeof(Page) / sizeof(Real),
+                  std::numeric_limits<Real>::signaling_NaN());
     }
   }
 
@@ -123,6 +134,7 @@ class Job {
   }
 
   std::vector<Plan> plans;
+  bool traps = false;  // As the CPU does for a caller who asks.
 
  private:
   struct Rank {
@@ -240,8 +252,14 @@ class Job {
       check_view(copy->target, rank);
     }
     const std::unique_ptr<Task> task = device_->prepare(step, memory_);
-    scratch_->scrub();
+    const auto* transform = std::get_if<Transform>(&step.work);
+    transform != nullptr && transform->precision == Scalar::float32
+        ? scratch_->fill_with_signalling_nans<float>()
+        : scratch_->fill_with_signalling_nans<double>();
+    std::feclearexcept(FE_ALL_EXCEPT);
     task->run({memory_});
+    require(!traps || std::fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) == 0,
+            "valid input raises no floating-point exception");
   }
 
   Strategy strategy_;
@@ -283,6 +301,7 @@ Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topo
   problem.kernel_gain = static_cast<double>(product(problem.kernel_shape));
   const std::unique_ptr<Device> cpu = make_cpu_device(strategy, nullptr);
   Job job(problem, strategy, topology, seed, device != nullptr ? device : cpu.get());
+  job.traps = device == nullptr;
   if (problem.halo_adds) return simulate_adding(problem, job, seed);
   if (problem.workload == Workload::convolve) {
     job.fill(&Plan::output, padded_kernel(problem, kernel));

@@ -173,14 +173,14 @@ void LineFft::run(std::byte* from, std::byte* to, Skip skip, std::byte* work, si
   const Index factor_bytes = 2 * bytes_of(precision_);
   std::byte* const second = work + padded_->line_bytes();
   const simd::Slot* const in = padded_->input_slots();
-  kernels_.multiply_all({from, dense_slots()}, {work, in}, length_, chirp_, factor_bytes);
+  kernels_.multiply_all({from, dense_slots()}, {work, in}, length_, chirp_, factor_bytes, false);
   padded_->pad(work, length_);
   padded_->run(work, work, {}, nullptr, ahead);
   kernels_.multiply_all({work, padded_->output_slots(false)}, {second, in}, padded_->length(),
-                        chirp_spectrum_, factor_bytes);
+                        chirp_spectrum_, factor_bytes, false);
   padded_->run(second, second, {}, nullptr, ahead);
   kernels_.multiply_all({second, padded_->output_slots(true)}, {to, dense_slots()}, length_, chirp_,
-                        factor_bytes);
+                        factor_bytes, false);
 }
 
 }  // namespace fftbench

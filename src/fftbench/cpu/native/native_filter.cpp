@@ -37,6 +37,7 @@ class FilterWork final : public LineWork {
     } else {
       turn.factors = entrance_.stage_rows({&*lines_.factor, 1}, strip, turn.last,
                                           there_.fft.exit_places(false), scratch);
+      turn.conjugates = lines_.conjugates;
     }
     there_.kernels.turn(turn);
 

@@ -24,7 +24,8 @@ NativePass::NativePass(const Pass& pass, const Lines& lines, LineFft::Kind kind,
       halves_maps(kind == LineFft::Kind::contiguous && lines.can_halve_maps()),
       fft(tables.line_fft(halves_maps ? Pass{pass.dim, pass.fft_length() / 2} : pass, lines.precision, kind)),
       pass(pass),
-      action(lines.action) {
+      action(lines.action),
+      conjugates(lines.conjugates) {
   has_real_values =
       pass.real || (pass.kind != AxisKind::fft && lines.has_real_field() && !lines.passes.front().real);
   const bool are_coupled = lines.passes.size() > 1 ||
@@ -47,7 +48,8 @@ NativePass::NativePass(const Pass& pass, const Lines& lines, LineFft::Kind kind,
   const bool at_entry = joined.entry && action == Action::inverse;
   std::vector<WideComplex> factors(pass.bins());
   for (Index i = 0; i < pass.bins(); i++)
-    factors[at_entry ? fft.entry_places()[i] : i] = {0, waves.slope(i) * (at_entry ? lines.scale : 1)};
+    factors[at_entry ? fft.entry_places()[i] : i] = {0,
+                                                     lines.slope(pass.dim, i) * (at_entry ? lines.scale : 1)};
   append_rounded(at_entry ? in.factors : slopes, factors, lines.precision);
 }
 
@@ -76,7 +78,7 @@ void NativePass::clear(simd::Slotted elements, Index count) const {
 
 void NativePass::differentiate(simd::Slotted bins, Index count) const {
   if (!slopes.empty())
-    kernels.multiply_all(bins, bins, count, slopes.data(), std::ssize(slopes) / pass.bins());
+    kernels.multiply_all(bins, bins, count, slopes.data(), std::ssize(slopes) / pass.bins(), false);
 }
 
 void NativePass::prepare_bins(simd::Slotted bins, Index given) const {
@@ -112,9 +114,9 @@ void NativePass::multiply(simd::Slotted from, simd::Slotted to, const Multiplier
     kernels.divide_by_wave_numbers(from, to, pass.bins(), squares.data(), multiplier.wave_numbers.data());
     differentiate(to, pass.bins());
   } else if (multiplier.scalars != nullptr) {
-    kernels.multiply_all(from, to, pass.bins(), multiplier.scalars, multiplier.stride);
+    kernels.multiply_all(from, to, pass.bins(), multiplier.scalars, multiplier.stride, conjugates);
   } else {
-    kernels.multiply(from, to, pass.bins(), multiplier.line);
+    kernels.multiply(from, to, pass.bins(), multiplier.line, conjugates);
   }
 }
 

@@ -32,6 +32,7 @@ struct NativePass {
   const LineFft& fft;
   Pass pass;
   Action action;
+  bool conjugates;               // A convolution's factor.
   bool has_real_values = false;  // On the field's side.
   bool pairs_lines = false;
   LineFft::Skip joined;  // The stages that a PanelPort does as it loads and stores.

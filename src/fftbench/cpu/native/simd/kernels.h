@@ -76,6 +76,7 @@ struct Turn {
   const void* across = nullptr;   // with a scalar here for each line,
   const void* squares = nullptr;  // and here for each bin.
   const void* slopes = nullptr;   // If there are any, it is also times this complex scalar for each bin.
+  bool conjugates = false;        // The factors in rows.
 };
 
 // Four vectors of a line, each as a weighted sum of four others.
@@ -153,8 +154,9 @@ struct Kernels {
   void (*clear)(Slotted line, Size count) = nullptr;
 
   // to[i] = from[i] * factor[i], for a dense line of factors or for complex scalars `stride` bytes apart.
-  void (*multiply)(Slotted from, Slotted to, Size count, const std::byte* factors) = nullptr;
-  void (*multiply_all)(Slotted from, Slotted to, Size count, const std::byte* factors, Size stride) = nullptr;
+  void (*multiply)(Slotted from, Slotted to, Size count, const std::byte* factors, bool conjugates) = nullptr;
+  void (*multiply_all)(Slotted from, Slotted to, Size count, const std::byte* factors, Size stride,
+                       bool conjugates) = nullptr;
 
   // to[i] = -from[i] / (squares[i] + across[lane]), or 0 where that is 0. Imaginary parts have the `across`
   // from most_lanes on.

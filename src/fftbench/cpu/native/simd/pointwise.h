@@ -91,28 +91,35 @@ inline void clear(Slotted line, Size count) {
   for (Size i = 0; i < count; i++) write(line.line + line.slots[i], Vector<float>{});
 }
 
+template <class Lane>
+FFTBENCH_INLINE Complex<Lane> conjugate_if(bool conjugates, const Complex<Lane>& value) {
+  return {value.re, conjugates ? -value.im : value.im};
+}
+
 template <class Real>
-void multiply_lines(Slotted from, Slotted to, Size count, const std::byte* factors) {
+void multiply_lines(Slotted from, Slotted to, Size count, const std::byte* factors, bool conjugates) {
   for (Size i = 0; i < count; i++) {
-    store(to.line + to.slots[i],
-          multiply(load<Real>(from.line + from.slots[i]), load<Real>(factors + i * element_bytes)));
+    store(to.line + to.slots[i], multiply(load<Real>(from.line + from.slots[i]),
+                                          conjugate_if(conjugates, load<Real>(factors + i * element_bytes))));
   }
 }
 
 template <class Real>
-void multiply_all(Slotted from, Slotted to, Size count, const std::byte* factors, Size stride) {
+void multiply_all(Slotted from, Slotted to, Size count, const std::byte* factors, Size stride,
+                  bool conjugates) {
   for (Size i = 0; i < count; i++) {
     store(to.line + to.slots[i],
-          multiply(load<Real>(from.line + from.slots[i]), read<Complex<Real>>(factors + i * stride)));
+          multiply(load<Real>(from.line + from.slots[i]),
+                   conjugate_if(conjugates, read<Complex<Real>>(factors + i * stride))));
   }
 }
 
-// -1 / divisor, or 0 where the divisor is 0.
+// -1 / divisor, or 0 where the divisor is 0. No lane divides by zero, since the caller may trap that.
 template <class Real>
 FFTBENCH_INLINE Vector<Real> minus_reciprocal(Vector<Real> divisor, bool may_be_zero) {
-  const Vector<Real> factor = Real{-1} / divisor;
-  if (!may_be_zero) return factor;
-  return divisor > 0 ? factor : Vector<Real>{};
+  if (!may_be_zero) return Real{-1} / divisor;
+  const Vector<Real> is_zero = divisor > 0 ? Vector<Real>{} : Vector<Real>{} + 1;
+  return (is_zero - 1) / (divisor + is_zero);
 }
 
 template <class Real>

@@ -22,6 +22,7 @@ __attribute__((noinline)) void turn_lines(const Turn& turn, Size m, Size first, 
   for (int k = 0; k < Radix && rows == nullptr; k++)
     squares[k] = static_cast<const Real*>(turn.squares)[m + k * turn.last.count];
   const auto* slopes = static_cast<const Complex<Real>*>(turn.slopes);
+  const Real sign = turn.conjugates ? -1 : 1;
   for (Size line = 0; line < end - first; line++, from += from_bytes, to += to_bytes) {
     Complex<Vector<Real>> v[Radix];
 #pragma GCC unroll 16
@@ -31,7 +32,8 @@ __attribute__((noinline)) void turn_lines(const Turn& turn, Size m, Size first, 
 #pragma GCC unroll 16
       for (int k = 0; k < Radix; k++) {
         prefetch_element(ahead[k] + line * element_bytes);
-        v[k] = multiply(v[k], deinterleave<Real>(load<Real>(rows[k] + line * element_bytes)));
+        const auto factor = deinterleave<Real>(load<Real>(rows[k] + line * element_bytes));
+        v[k] = multiply(v[k], Complex<Vector<Real>>{factor.re, factor.im * sign});
       }
     } else {
       const auto base = read<Vector<Real>>(across + line * vector_bytes);

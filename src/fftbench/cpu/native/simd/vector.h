@@ -56,6 +56,8 @@ template <class Real>
 using Vector = typename Simd<Real>::Vector;
 template <class Real>
 constexpr int lanes = vector_bytes / sizeof(Real);
+template <class Real>
+constexpr int block_lanes = 16 / sizeof(Real);  // In 128 bits.
 
 template <class Value>
 FFTBENCH_INLINE Value read(const std::byte* from) {
@@ -198,23 +200,31 @@ FFTBENCH_INLINE void swap_blocks(Vector<Real>* v) {
   }
 }
 
+// Transposes within each 128 bits of four vectors, or two of doubles. Every instruction set has these
+// shuffles.
+template <class Real>
+FFTBENCH_INLINE void transpose_blocks(Vector<Real>* v) {
+  if constexpr (sizeof(Real) == 4) {
+    const Vector<Real> a = shuffle<Real, InterleaveInFours<0>>(v[0], v[1]);
+    const Vector<Real> b = shuffle<Real, InterleaveInFours<1>>(v[0], v[1]);
+    const Vector<Real> c = shuffle<Real, InterleaveInFours<0>>(v[2], v[3]);
+    const Vector<Real> d = shuffle<Real, InterleaveInFours<1>>(v[2], v[3]);
+    v[0] = shuffle<Real, SwapBlocks<2, 0>>(a, c);
+    v[1] = shuffle<Real, SwapBlocks<2, 1>>(a, c);
+    v[2] = shuffle<Real, SwapBlocks<2, 0>>(b, d);
+    v[3] = shuffle<Real, SwapBlocks<2, 1>>(b, d);
+  } else {
+    const Vector<Real> low = shuffle<Real, SwapBlocks<1, 0>>(v[0], v[1]);
+    v[1] = shuffle<Real, SwapBlocks<1, 1>>(v[0], v[1]);
+    v[0] = low;
+  }
+}
+
 template <class Real>
 FFTBENCH_INLINE void transpose(Vector<Real>* v) {
-  if constexpr (sizeof(Real) == 4) {
-    // Within 128 bits, these are the shuffles that every instruction set has.
 #pragma GCC unroll 4
-    for (int i = 0; i < lanes<Real>; i += 4) {
-      const Vector<Real> a = shuffle<Real, InterleaveInFours<0>>(v[i], v[i + 1]);
-      const Vector<Real> b = shuffle<Real, InterleaveInFours<1>>(v[i], v[i + 1]);
-      const Vector<Real> c = shuffle<Real, InterleaveInFours<0>>(v[i + 2], v[i + 3]);
-      const Vector<Real> d = shuffle<Real, InterleaveInFours<1>>(v[i + 2], v[i + 3]);
-      v[i] = shuffle<Real, SwapBlocks<2, 0>>(a, c);
-      v[i + 1] = shuffle<Real, SwapBlocks<2, 1>>(a, c);
-      v[i + 2] = shuffle<Real, SwapBlocks<2, 0>>(b, d);
-      v[i + 3] = shuffle<Real, SwapBlocks<2, 1>>(b, d);
-    }
-  }
-  swap_blocks<Real, sizeof(Real) == 4 ? 4 : 1>(v);
+  for (int i = 0; i < lanes<Real>; i += block_lanes<Real>) transpose_blocks<Real>(v + i);
+  swap_blocks<Real, block_lanes<Real>>(v);
 }
 
 }  // namespace fftbench::simd::FFTBENCH_ISA
