@@ -26,11 +26,6 @@ namespace {
 
 constexpr const char* unfinished = "the job ended before the command did";
 
-bool gives_verdict(const Options& options) {
-  return std::ranges::count(std::array{"run", "verify", "transform", "links", "compare"}, options.command) >
-         0;
-}
-
 // `claim` is empty on all ranks but one.
 ExitCode with_outputs(const Options& options, std::optional<OutputClaim>& claim,
                       const std::function<ExitCode()>& command) {
@@ -56,7 +51,7 @@ ExitCode run_on_job(const Options& options) {
     if (!job.world().is_root()) return;
     refuse_shared_paths(options);
     mark_junit(options, unfinished);
-    if (gives_verdict(options)) claim.emplace(options, job_environment(job));
+    claim.emplace(options, job_environment(job));
   });
   const std::map<std::string, ExitCode (*)(const Options&, Job&)> commands{
       {"run", run_command},   {"transform", transform_command}, {"info", info_command},
@@ -89,8 +84,7 @@ ExitCode dispatch(const Options& options) {
     }
     refuse_shared_paths(options);
     mark_junit(options, unfinished);
-    std::optional<OutputClaim> claim;
-    if (gives_verdict(options)) claim.emplace(options, Json::object());
+    std::optional<OutputClaim> claim(std::in_place, options, Json::object());
     const ExitCode code =
         with_outputs(options, claim, [&] { return without_mpi.at(options.command)(options); });
     if (code == ExitCode::passed) flush_standard_output();

@@ -77,12 +77,18 @@ void add_preview(CLI::App& command, Options& options) {
   command.add_flag("--preview", options.preview, "Print a corner of the result beside the reference's");
 }
 
+void add_overwrite(CLI::App& command, Options& options) {
+  command.add_flag("--overwrite", options.overwrite,
+                   "Replace an HDF5 dataset even if it lacks fftbench's mark");
+}
+
 void define_run(CLI::App& app, Options& options) {
   CLI::App& command = *app.add_subcommand("run", "Validate, then time, every case of a config");
   add_config(command, options);
   add_result(command, options);
   add_preview(command, options);
   add_junit(command, options);
+  add_overwrite(command, options);
   command.add_flag("--resume", options.resume, "Skip the cases that are already in the output");
 }
 
@@ -159,6 +165,7 @@ void define_transform(CLI::App& app, Options& options) {
   add_config(command, options);
   add_result(command, options);
   add_preview(command, options);
+  add_overwrite(command, options);
 }
 
 void define_compare(CLI::App& app, Options& options) {

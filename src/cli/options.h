@@ -18,6 +18,7 @@ struct Options {
   bool strict = false;
   bool preview = false;
   bool resume = false;
+  bool overwrite = false;
   std::optional<std::string> junit;
 
   // plan

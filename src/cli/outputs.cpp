@@ -1,13 +1,11 @@
 #include "cli/outputs.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "bench/files/file_lock.h"
 #include "bench/files/text_file.h"
 #include "bench/job/console.h"
 #include "bench/result/junit.h"
@@ -18,30 +16,142 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// What a file holds. Only a file of its own kind makes an earlier one needless.
+enum class Content { result, links, comparison, acceptance, info, ranking, plan, config, other_json, text };
+
 std::string start_of(const std::string& path, std::size_t bytes) {
   std::string text(bytes, '\0');
   text.resize(std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text)).gcount());
   return text;
 }
 
-// A result, a survey of links or a comparison. Anything else is left for the command to refuse or replace.
-Json earlier_verdict(const std::string& path) {
-  try {
-    if (std::optional<Json> result = read_result(path)) return *result;
-  } catch (const std::exception&) {
-    return {};
+// No command writes a zero byte as text. HDF5 has some in its header, and so has a block before that.
+bool is_binary(const std::string& path) { return start_of(path, 1 << 16).find('\0') != std::string::npos; }
+
+Json json_in(const std::string& path) { return Json::parse(std::ifstream(path), nullptr, false); }
+
+Content content_of(const Json& document) {
+  constexpr std::pair<const char*, Content> telling_fields[] = {
+      {"outliers", Content::links},     {"regressions", Content::comparison},
+      {"in_progress", Content::result}, {"verdict", Content::acceptance},
+      {"per_rank", Content::info},      {"searches", Content::ranking},
+      {"cases", Content::plan},         {"shape", Content::config}};
+  for (const auto& [field, content] : telling_fields) {
+    if (document.contains(field)) return content;
   }
-  Json other = Json::parse(std::ifstream(path), nullptr, false);
-  return other.contains("outliers") || other.contains("regressions") ? other : Json();
+  return document.is_discarded() ? Content::text : Content::other_json;
+}
+
+bool is_verdict(Content content) {
+  return content == Content::result || content == Content::links || content == Content::comparison ||
+         content == Content::acceptance;
+}
+
+// With the cases of its journal. Empty if the file is no sound result.
+std::optional<Json> sound_result(const std::string& path) try {
+  return read_result(path);
+} catch (const std::exception&) {
+  return std::nullopt;
 }
 
 }  // namespace
+
+// One file that a command writes, with its lock and the copy of what it held.
+class ClaimedFile : Immovable {
+ public:
+  ClaimedFile(std::string path, const Json& environment, bool resumes)
+      : path_(std::move(path)), lock_(path_), resumes_(resumes) {
+    if (is_binary(path_)) {
+      throw InputError(
+          fmt::format("{} holds HDF5 or other binary data, which this command would overwrite with text. "
+                      "Choose another path",
+                      path_));
+    }
+    if (!resumes_ && !start_of(path_, 1).empty()) keep_copy(environment);
+  }
+
+  void conclude(ExitCode code, const std::string& reason) const {
+    const bool is_untouched = !copy_path_.empty() && start_of(path_, left_text_.size() + 1) == left_text_;
+    if (!reason.empty() && (is_untouched || resumes_)) note_interruption(reason);
+    if (is_untouched && !has_placeholder_) return static_cast<void>(fs::remove(copy_path_));
+    if (code == ExitCode::passed) remove_superseded_copies();
+    if (fs::exists(copy_path_))
+      print_note(fmt::format("note: what {} held before is now in {}", path_, copy_path_));
+  }
+
+ private:
+  std::string copy_path(int number) const {
+    return number == 1 ? path_ + ".earlier" : fmt::format("{}.earlier-{}", path_, number);
+  }
+
+  void keep_copy(const Json& environment) {
+    const Json earlier = json_in(path_);
+    const Content content = content_of(earlier);
+    if (std::optional<Json> result = earlier.contains("journal") ? sound_result(path_) : std::nullopt) {
+      result->erase("journal");
+      write_atomically(path_, json_text(*result) + "\n");
+      fs::remove(journal_path(path_));
+    } else if (content == Content::result && earlier.value("cases", Json()).empty()) {
+      return;  // There is nothing in it to keep, or to be misled by.
+    }
+
+    int number = 1;
+    while (fs::exists(copy_path(number))) number++;
+    left_text_ = start_of(path_, fs::file_size(path_));
+    remove_partial_copies(copy_path(number));
+    StagedFile copy(copy_path(number), std::ssize(left_text_));
+    fs::copy_file(path_, copy.staged_path(), fs::copy_options::overwrite_existing);
+    copy.replace();
+    copy_path_ = copy_path(number);
+    if (!is_verdict(content)) return;
+
+    left_text_ = json_text({{"schema_version", schema_version},
+                            {"complete", false},
+                            {"in_progress", nullptr},
+                            {"environment", environment},
+                            {"cases", Json::array()}},
+                           2) +
+                 "\n";
+    write_atomically(path_, left_text_);
+    has_placeholder_ = true;
+  }
+
+  void note_interruption(const std::string& reason) const {
+    if (!has_placeholder_ && !resumes_) return;
+    std::optional<Json> result = sound_result(path_);
+    if (!result || result->contains("interrupted")) return;
+    result->erase("journal");
+    (*result)["complete"] = false;
+    (*result)["interrupted"] = reason;
+    write_atomically(path_, json_text(*result, 2) + "\n");
+  }
+
+  void remove_superseded_copies() const {
+    std::vector<fs::path> copies = numbered_files(path_ + ".earlier-", "0123456789");
+    if (fs::exists(copy_path(1))) copies.emplace_back(copy_path(1));
+    if (copies.empty()) return;
+    const Json present = json_in(path_);
+    if (content_of(present) == Content::result && present.value("complete", Json()) != true) return;
+    for (const fs::path& copy : copies) {
+      if (content_of(json_in(copy)) == content_of(present)) fs::remove(copy);
+    }
+  }
+
+  std::string path_;
+  FileLock lock_;
+  bool resumes_;
+  std::string copy_path_;  // Empty if there was nothing to keep.
+  std::string left_text_;  // What is then at the path until the command writes it.
+  bool has_placeholder_ = false;
+};
 
 void refuse_shared_paths(const Options& options) {
   std::vector<std::string> seen = options.results;
   seen.insert(seen.end(), options.old_results.begin(), options.old_results.end());
   seen.insert(seen.end(), options.new_results.begin(), options.new_results.end());
   if (options.config) seen.push_back(*options.config);
+  if (std::error_code ignored; fs::is_regular_file(options.machine.value_or(""), ignored))
+    seen.push_back(*options.machine);
   for (const auto& path : {options.output, options.junit, options.machine_output, options.ranking}) {
     if (!path) continue;
     if (std::ranges::any_of(seen, [&](const std::string& other) { return same_file(*path, other); }))
@@ -55,71 +165,31 @@ void mark_junit(const Options& options, const std::string& reason) {
   if (!options.junit) return;
   check_writable(*options.junit);
   if (is_stream(*options.junit)) return;
-  if (const std::string start = start_of(*options.junit, 8);
-      start.starts_with('{') || start.starts_with("\x89HDF"))
+  if (start_of(*options.junit, 1) == "{" || is_binary(*options.junit))
     throw InputError(
         fmt::format("--junit {} would overwrite JSON or HDF5 data. Choose another path", *options.junit));
+  remove_partial_copies(*options.junit);
   write_atomically(*options.junit, junit_text(options.command, {}, reason));
 }
 
-OutputClaim::OutputClaim(const Options& options, const Json& environment)
-    : options_(options), path_(options.output.value_or("-")) {
-  if (is_stream(path_)) return;
-  check_writable(path_);
-  lock();
-  Json earlier = earlier_verdict(path_);
-  if (earlier.is_null() || options.resume) return;
-  if (earlier.value("cases", Json{0}).empty()) return;  // There is nothing in it to keep, or to be misled by.
-
-  earlier_path_ = path_ + ".earlier";
-  for (int number = 2; fs::exists(earlier_path_); number++)
-    earlier_path_ = fmt::format("{}.earlier-{}", path_, number);
-  // With its journal, if it has one.
-  if (earlier.erase("journal") > 0) write_atomically(path_, json_text(earlier) + "\n");
-  fs::copy_file(path_, earlier_path_);
-  placeholder_ = json_text({{"schema_version", schema_version},
-                            {"complete", false},
-                            {"in_progress", nullptr},
-                            {"environment", environment},
-                            {"cases", Json::array()}},
-                           2) +
-                 "\n";
-  write_atomically(path_, placeholder_);
-}
-
-// The kernel drops the lock however its job ends. A file system without locks can't protect the file.
-void OutputClaim::lock() {
-  const std::string path = final_target(path_).string() + ".fftbench-lock";
-  for (struct stat status{}; status.st_nlink == 0; fstat(lock_->get(), &status)) {
-    lock_.emplace(path, O_RDWR | O_CREAT, path_);
-    if (flock(lock_->get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-      throw InputError(fmt::format("another job is writing {}. Give each job its own --output", path_));
+OutputClaim::OutputClaim(const Options& options, const Json& environment) {
+  try {
+    for (const auto& path : {options.output, options.ranking, options.machine_output}) {
+      if (!path) continue;
+      if (!is_stream(*path))
+        files_.push_back(std::make_unique<ClaimedFile>(*path, environment, options.resume));
+      check_writable(*path);
+    }
+  } catch (const Error& error) {
+    conclude(error.code(), error.what());
+    throw;
   }
-  lock_path_ = path;
 }
 
-OutputClaim::~OutputClaim() {
-  if (!lock_path_.empty()) unlink(lock_path_.c_str());
-}
+OutputClaim::~OutputClaim() = default;
 
 void OutputClaim::conclude(ExitCode code, const std::string& reason) {
-  if (lock_path_.empty()) return;
-  const bool is_untouched = !placeholder_.empty() && start_of(path_, placeholder_.size() + 1) == placeholder_;
-  if (!reason.empty() && (is_untouched || options_.resume)) {
-    if (Json document = earlier_verdict(path_);
-        document.contains("complete") && !document.contains("interrupted")) {
-      document.erase("journal");
-      document["complete"] = false;
-      document["interrupted"] = reason;
-      write_atomically(path_, json_text(document, 2) + "\n");
-    }
-  }
-  if (earlier_path_.empty()) return;
-  if (code == ExitCode::passed || code == ExitCode::failed) {
-    unlink(earlier_path_.c_str());
-  } else {
-    print_note(fmt::format("note: what {} held before is now in {}", path_, earlier_path_));
-  }
+  for (const auto& file : files_) file->conclude(code, reason);
 }
 
 }  // namespace fftbench

@@ -2,13 +2,14 @@
 // these.
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
+#include <vector>
 
-#include "bench/files/staged_file.h"
 #include "cli/options.h"
 #include "config/json.h"
 #include "support/error.h"
+#include "support/immovable.h"
 
 namespace fftbench {
 
@@ -19,11 +20,13 @@ void refuse_shared_paths(const Options& options);
 // InputError if the path holds anything else.
 void mark_junit(const Options& options, const std::string& reason);
 
-// While it lives no other job can claim --output. An earlier verdict there waits as NAME.earlier, and goes
-// only once this run has one of its own.
+class ClaimedFile;
+
+// While it lives no other job can claim --output, --ranking or --machine-output. What such a file held waits
+// as NAME.earlier, and goes only once a command that passes has put a file of the same kind in its place.
 class OutputClaim : Immovable {
  public:
-  // Throws InputError if another job has it.
+  // Throws InputError if another job has one of the files, or if one holds binary data.
   OutputClaim(const Options& options, const Json& environment);
   ~OutputClaim();
 
@@ -31,14 +34,7 @@ class OutputClaim : Immovable {
   void conclude(ExitCode code, const std::string& reason = "");
 
  private:
-  void lock();
-
-  const Options& options_;
-  std::string path_;
-  std::string lock_path_;
-  std::optional<Descriptor> lock_;
-  std::string earlier_path_;
-  std::string placeholder_;  // What is at the path until the command writes it.
+  std::vector<std::unique_ptr<ClaimedFile>> files_;
 };
 
 }  // namespace fftbench

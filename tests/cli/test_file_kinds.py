@@ -108,8 +108,6 @@ def test_packed_values_are_unpacked(store, transform):
     assert transform("packed.h5", "unpack=false")[0][0, 0, 0] == 24000
     store("unsigned.h5", np.full((4, 6, 10), 200, "u1").view("i1"), _Unsigned="true")
     assert transform("unsigned.h5")[0][0, 0, 0] == 48000
-    store("filled.h5", np.array([[1, -999], [2, 3]], "i2"), scale_factor=0.5, _FillValue=np.int16(-999))
-    assert "-999" in transform("filled.h5")[1]
 
 
 def test_a_masked_line_spoils_only_itself(fftbench, store, transform):
@@ -129,6 +127,16 @@ def test_split_parts_are_one_complex_field(store, transform):
     store("split.h5", field.imag, "z.i")
     assert np.allclose(transform("split.h5:/z")[0], np.fft.fftn(field))
     assert np.allclose(transform("split.h5:/z.r")[0], np.fft.rfftn(field.real))
+
+
+def test_pairs_marked_as_complex_are_one_complex_field(store, transform):
+    field = np.array([[1 + 2j, 3, 0], [0, 1j, 5]])
+    store("pairs.h5", np.stack([field.real, field.imag], -1), __complex__="1")
+    spectrum, _ = transform("pairs.h5", ranks=2)
+    assert spectrum.shape == (2, 3) and spectrum[0, 0] == pytest.approx(9 + 3j)
+    np.testing.assert_allclose(
+        transform("pairs.h5", "batch_axis=last", "shape=[2]")[0], np.fft.fft(field, axis=0)
+    )
 
 
 def test_a_format_from_the_future_asks_for_a_newer_hdf5(fftbench, store, tmp_path):

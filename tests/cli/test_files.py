@@ -40,8 +40,8 @@ def test_every_kind_of_dataset_gives_numpys_spectrum(fftbench, tmp_path):
 
         def add(values, stored=None, **options):
             name = f"/d{len(expected)}"
-            file.create_dataset(name, data=values if stored is None else stored, **options)
             expected[name] = values
+            return file.create_dataset(name, data=values if stored is None else stored, **options)
 
         for number in ["<f2", ">f2", ">f4", ">f8", np.longdouble, "i1", ">i2", "<i4", ">i8"]:
             add(real, real.astype(number))
@@ -60,6 +60,14 @@ def test_every_kind_of_dataset_gives_numpys_spectrum(fftbench, tmp_path):
             add(complex_, compound(complex_, names, number))
         add(real, chunks=(2, 4, 3), compression="gzip", shuffle=True, fletcher32=True)
         add(complex_, chunks=(5, 6, 1), compression="gzip", maxshape=(None, 6, 7))
+        pairs = np.stack([complex_.real, complex_.imag], -1)
+        for mark, options in [
+            ("1", {}),
+            (np.bytes_("1"), {"chunks": (2, 4, 3, 1)}),
+            (True, {"dtype": ">f4"}),
+        ]:
+            add(complex_, pairs, **options).attrs["__complex__"] = mark
+        add(pairs[0]).attrs["__complex__"] = False
         add(real[1])
         add(real[1, 2])
         add(complex_[1], chunks=(4, 4))
@@ -118,6 +126,7 @@ def awkward(module_fftbench):
     with h5py.File(folder / "a.h5", "a") as file:
         file.create_dataset("packed", data=np.ones((8, 8)), compression="lzf")
         file.create_dataset("vast", (2**31, 2), "f4", chunks=(8, 2))
+        file.create_dataset("triples", data=np.ones((4, 3))).attrs["__complex__"] = "1"
         file["broken"] = h5py.ExternalLink("gone.h5", "/x")
     store(folder / "words.h5", text=["a"])
     (folder / "cut.h5").write_bytes((folder / "a.h5").read_bytes()[:3000])
@@ -136,6 +145,8 @@ def awkward(module_fftbench):
         (["input=a.h5:/deep"], ["[2, 2, 2, 2, 2]", "batch_axis"]),
         (["input=a.h5:/none"], ["empty"]),
         (["input=a.h5:/pairs"], ["compound of f0, f1"]),
+        (["input=a.h5:/triples"], ["__complex__", "last dimension of 2"]),
+        (["input=a.h5:/x", "fill=nan"], ["fill", "keep", "number"]),
         (["input=a.h5:/packed"], ["LZF", "HDF5_PLUGIN_PATH"]),
         (["input=a.h5:/vast"], ["limit"]),
         (["input=words.h5"], ["no suitable dataset", "/text"]),
@@ -164,9 +175,6 @@ def test_a_file_that_cannot_be_used_is_explained(awkward, settings, words):
 def test_values_that_deserve_a_word_get_it(fftbench, tmp_path):
     values = field((4, 6, 8))
     with h5py.File(tmp_path / "a.h5", "w") as file:
-        file["filled"] = np.where(values == 5, 1e20, values).astype("f4")
-        file["filled"].attrs["_FillValue"] = 1e20
-        file.create_dataset("partial", (4, 6, 8), "f4", chunks=(1, 6, 8), fillvalue=-999)[:3] = values[:3]
         file["scaled"] = values.astype("i2")
         file["scaled"].attrs["scale_factor"] = 0.1
         file["clean"] = values
@@ -183,12 +191,10 @@ def test_values_that_deserve_a_word_get_it(fftbench, tmp_path):
     run = fftbench.run(config, ranks=2, expect=2)
     cases = dict(zip(names, run.cases, strict=True))
     warnings = {name: " ".join(case.get("warnings", [])) for name, case in cases.items()}
-    assert f"{(values == 5).sum()} fill values of 1e+20" in warnings["filled"]
-    assert "48 fill values of -999" in warnings["partial"]
     assert "scale_factor" in warnings["scaled"]
     assert "batch of 2" in warnings["four"]
     assert "fill" not in warnings["clean"]
-    assert {cases[name]["status"] for name in ["filled", "partial", "scaled", "clean", "four"]} == {"passed"}
+    assert {cases[name]["status"] for name in ["scaled", "clean", "four"]} == {"passed"}
     for name, word in [("nan", "1 NaN"), ("inf", "1 infinity")]:
         assert cases[name]["status"] == "failed"
         assert f"{word}, the first at index [3, 5, 6]" in cases[name]["reason"]
@@ -279,7 +285,7 @@ def test_a_narrow_wire_is_scaled_by_the_files_range(fftbench, tmp_path):
 def test_save_keeps_the_other_datasets_and_never_the_input(fftbench, tmp_path):
     values = field((4, 6, 8))
     store(tmp_path / "f.h5", x=values, output=[1, 2])
-    fftbench.run({**EXACT, "input": "f.h5:/x", "save": "f.h5"}, ranks=2)
+    fftbench.run({**EXACT, "input": "f.h5:/x", "save": "f.h5"}, "--overwrite", ranks=2)
     np.testing.assert_array_equal(load(tmp_path / "f.h5", "x"), values)
     np.testing.assert_allclose(load(tmp_path / "f.h5", "output"), np.fft.rfftn(values), atol=1e-12)
     before = (tmp_path / "f.h5").read_bytes()

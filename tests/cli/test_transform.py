@@ -95,8 +95,8 @@ def test_a_foreign_spectrum_needs_its_shape_unless_it_is_c2c(fftbench, tmp_path)
 
 def test_zeros_transform_to_zeros(fftbench, tmp_path):
     with h5py.File(tmp_path / "f.h5", "w") as file:
-        file.create_dataset("x", (4, 4), "i2")
-    assert "never written" in transform(fftbench, "f.h5", "s.h5").stderr
+        file["x"] = np.zeros((4, 4), "i2")
+    transform(fftbench, "f.h5", "s.h5")
     assert_close(load(tmp_path / "s.h5", "data"), np.zeros((4, 3), complex))
 
 

@@ -40,7 +40,7 @@ const char* const every_key = R"({
   "kernel": {"file": "k.h5", "dataset": "/k"}, "input": "plane-waves",
   "seed": 18446744073709551615, "save": "out.h5", "validate": "distributed", "duration_s": 1.5,
   "expect": {"max_median_s": 0.25}, "warmup": 0, "iterations": 7, "baselines": ["cufft", "fftw-mpi"],
-  "timeout_s": 2.5, "inject": "one-bin", "batch_axis": "last", "unpack": false})";
+  "timeout_s": 2.5, "inject": "one-bin", "batch_axis": "last", "unpack": false, "fill": -1.5})";
 
 TEST(Config, EveryKeyIsReadAndWrittenBack) { EXPECT_EQ(only_case(every_key), Json::parse(every_key)); }
 
@@ -55,7 +55,8 @@ TEST(Config, DefaultsAreSpelledOutAndReadBack) {
     "kernel_gain": null, "kinds": null, "cutoff": null, "bricks": null, "boundary": null, "lengths": null,
     "laplacian": "spectral", "kernel": "random", "input": "random", "seed": 12345,
     "save": null, "validate": "auto", "duration_s": null, "expect": null, "warmup": "auto", "iterations": "auto",
-    "baselines": [], "timeout_s": 600.0, "inject": null, "batch_axis": "first", "unpack": true})"));
+    "baselines": [], "timeout_s": 600.0, "inject": null, "batch_axis": "first", "unpack": true,
+    "fill": "missing"})"));
   EXPECT_EQ(config_json(cases_from_json(json).cases.at(0)), json);
 }
 

@@ -16,6 +16,7 @@ struct CaseOptions {
   double sampling_s = 3.0;  // About the longest that automatic iterations go on.
   int fewest_samples = 6;   // That they take, however long each lasts.
   bool preview = false;  // Keep a corner of the result in the checks, at some cost to the distributed method.
+  bool overwrite = false;  // Replace a dataset even if it lacks our mark.
 };
 
 // A case under way. Its members are called in their order, are collective, and throw on every rank.

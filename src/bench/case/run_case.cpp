@@ -73,7 +73,7 @@ class CaseRun : Immovable {
       session_.bound().write(output, session_.plan().output);
     }
     if (data_.config.save) progress_.stage("saving " + *data_.config.save);
-    save_case(data_, output, world());
+    save_case(data_, case_.options.overwrite, output, world());
   }
 
   void plant_slowness() {
@@ -211,7 +211,7 @@ std::string find_failure(const CaseResult& result, const Choice& choice) {
 void check_and_time(Case& run) {
   CaseData& data = run.data;
   run.world().together([&] { data = describe_case(run.result.requested); });
-  check_save(data, run.world());
+  check_save(data, run.options.overwrite, run.world());
   run.admit(data.config.save || data.config.inject);
   const Strategy& strategy = run.choice.strategy;
   run.warn(job_warnings(run.job, strategy.device));

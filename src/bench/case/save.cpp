@@ -16,10 +16,11 @@ Coord padded_kernel_shape(const Problem& problem) {
   return shape;
 }
 
-OutputSpec saved_file(const CaseData& data) {
+OutputSpec saved_file(const CaseData& data, bool overwrite) {
   OutputSpec spec{*data.config.save,
                   {input_dataset(data, "/input"), output_dataset(data, "/output")},
-                  {data.input_file, data.kernel_file}};
+                  {data.input_file, data.kernel_file},
+                  overwrite};
   if (data.problem.workload == Workload::convolve) {
     spec.datasets.push_back(
         new_dataset(data, "/kernel", data.problem.input_element(), padded_kernel_shape(data.problem)));
@@ -29,14 +30,14 @@ OutputSpec saved_file(const CaseData& data) {
 
 }  // namespace
 
-void check_save(const CaseData& data, const Communicator& world) {
-  if (data.config.save) check_output(saved_file(data), world);
+void check_save(const CaseData& data, bool overwrite, const Communicator& world) {
+  if (data.config.save) check_output(saved_file(data, overwrite), world);
 }
 
-void save_case(const CaseData& data, const HostBlock& output, const Communicator& world) {
+void save_case(const CaseData& data, bool overwrite, const HostBlock& output, const Communicator& world) {
   if (!data.config.save) return;
   const Problem& problem = data.problem;
-  OutputFile file(saved_file(data), world);
+  OutputFile file(saved_file(data, overwrite), world);
   file.write(Saved::input, data.input);
   file.write(Saved::output, output);
   if (problem.workload == Workload::convolve) {

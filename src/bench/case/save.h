@@ -7,9 +7,9 @@
 namespace fftbench {
 
 // Throws unless save_case could write its file. It changes nothing, so call it before the work starts.
-void check_save(const CaseData& data, const Communicator& world);
+void check_save(const CaseData& data, bool overwrite, const Communicator& world);
 
 // Writes all datasets or none. The input and the kernel come from their sources, the output from the block.
-void save_case(const CaseData& data, const HostBlock& output, const Communicator& world);
+void save_case(const CaseData& data, bool overwrite, const HostBlock& output, const Communicator& world);
 
 }  // namespace fftbench

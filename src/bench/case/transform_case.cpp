@@ -56,8 +56,10 @@ std::unique_ptr<OutputFile> write(Case& run, const OutputSpec& target, const Hos
 void forward(Case& run, const TransformRequest& request) {
   CaseData& data = run.data;
   run.world().together([&] { data = describe_case(request.config); });
-  const OutputSpec target{
-      request.target.file, {output_dataset(data, request.target.dataset)}, {data.input_file}};
+  const OutputSpec target{request.target.file,
+                          {output_dataset(data, request.target.dataset)},
+                          {data.input_file},
+                          request.overwrite};
   prepare(run, target);
   std::vector<std::byte> spare;
   const HostBlock spectrum = compute(run, Stage::forward, data.input, spare);
@@ -76,7 +78,8 @@ void inverse(Case& run, const TransformRequest& request) {
         R"(a narrow wire is scaled by the field's range, which --inverse doesn't know beforehand. Set wire to "exact")");
   });
   data.config.input = {Signal::file, request.config.input.file, stored->dataset_path()};
-  const OutputSpec target{request.target.file, {input_dataset(data, request.target.dataset)}, {stored}};
+  const OutputSpec target{
+      request.target.file, {input_dataset(data, request.target.dataset)}, {stored}, request.overwrite};
   prepare(run, target);
   const View& bins = run.session->plan().output;
   scan_array(*stored, bins.box, data, run.world());

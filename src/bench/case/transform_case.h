@@ -11,6 +11,7 @@ struct TransformRequest {
   bool inverse =
       false;  // Its check transforms the written field, and compares that with the stored spectrum.
   bool preview = false;
+  bool overwrite = false;
 };
 
 // Collective, as Case::carry_out. It leaves the target as it was unless the result passed its check, or had

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -52,6 +53,7 @@ struct Config : Request {
   std::optional<Fault> inject;
   BatchAxis batch_axis = BatchAxis::first;
   bool unpack = true;
+  std::optional<double> fill = NAN;  // What a file's missing values are read as. Unset is "keep".
 };
 
 // Every key but sweep, in canonical spelling, null if unset: valid as a config file. Two ways to ask for the

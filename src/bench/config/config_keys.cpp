@@ -106,6 +106,22 @@ Json write_data(const DataSpec& data) {
   return {{"file", data.file}, {"dataset", data.dataset.empty() ? Json() : Json(data.dataset)}};
 }
 
+void read_fill(const Json& value, Config& config) {
+  const Json number = value.is_string() ? Json::parse(value.get<std::string>(), nullptr, false) : value;
+  if (number.is_number()) {
+    config.fill = number.get<double>();
+  } else if (is_word(value, "missing") || is_word(value, "keep")) {
+    config.fill = is_word(value, "keep") ? std::nullopt : std::optional<double>(NAN);
+  } else {
+    refuse_value(value, R"("missing", "keep", or the number that stands in for missing values)");
+  }
+}
+
+Json write_fill(const Config& config) {
+  if (!config.fill) return "keep";
+  return std::isnan(*config.fill) ? Json("missing") : Json(*config.fill);
+}
+
 constexpr Key<Config> keys[] = {
     {"name", [](const Json& v, Config& c) { c.name = read_text(v); },
      [](const Config& c) { return Json(c.name); }},
@@ -131,6 +147,7 @@ constexpr Key<Config> keys[] = {
     named_key<Config, &Config::batch_axis, spellings::batch_axis>("batch_axis"),
     {"unpack", [](const Json& v, Config& c) { c.unpack = read_flag(v); },
      [](const Config& c) { return Json(c.unpack); }},
+    {"fill", read_fill, write_fill},
 };
 
 static_assert(std::ranges::equal(keys, command_key_names, {}, &Key<Config>::name));

@@ -22,6 +22,9 @@ namespace fs = std::filesystem;
 
 constexpr Index copy_bytes = Index{4} << 20;
 constexpr std::size_t max_name_bytes = 200;  // With its suffix, it stays within what file systems allow.
+constexpr std::string_view partial_suffix = ".partial-";  // Eight hexadecimal digits follow.
+
+fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
 std::optional<struct stat> status_of(const std::string& path) {
   struct stat status {};
@@ -56,6 +59,47 @@ fs::path final_target(fs::path path) {
     path = path.parent_path() / fs::read_symlink(path, error);
   }
   return path;
+}
+
+std::string path_beside(const std::string& path, const std::string& suffix) {
+  const fs::path target = final_target(path);
+  return folder_of(target) / (target.filename().string().substr(0, max_name_bytes) + suffix);
+}
+
+std::vector<fs::path> numbered_files(const fs::path& stem, const char* digits) {
+  const std::string start = stem.filename();
+  std::vector<fs::path> paths;
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_of(stem), unreadable)) {
+    const std::string name = entry.path().filename();
+    if (name.size() > start.size() && name.starts_with(start) &&
+        name.find_first_not_of(digits, start.size()) == std::string::npos)
+      paths.push_back(entry.path());
+  }
+  return paths;
+}
+
+void require_writable(const std::string& path) {
+  const fs::path target = final_target(path);
+  const fs::path folder = folder_of(target);
+  std::error_code error;
+  if (!fs::is_directory(folder, error) && error != std::errc::permission_denied) {
+    throw InputError(
+        fmt::format("can't write {}: the folder {} doesn't exist. Create it first", path, folder.string()));
+  }
+  if (!target.has_filename() || (fs::exists(target, error) && !fs::is_regular_file(target, error))) {
+    throw InputError(fmt::format("can't write {}: it is a folder, a pipe or a device. Name a file", path));
+  }
+  if (access(folder.c_str(), W_OK) != 0 || (access(target.c_str(), W_OK) != 0 && errno != ENOENT)) {
+    refuse_write(path, std::strerror(errno));
+  }
+}
+
+void remove_partial_copies(const std::string& path) {
+  const std::string stem = path_beside(path, std::string(partial_suffix));
+  for (const fs::path& copy : numbered_files(stem, "0123456789abcdef")) {
+    if (copy.native().size() == stem.size() + 8) unlink(copy.c_str());
+  }
 }
 
 void refuse_write(const std::string& path, const std::string& cause) {
@@ -93,27 +137,13 @@ void Descriptor::sync() const {
 }
 
 StagedFile::StagedFile(std::string path, Index bytes)
-    : path_(std::move(path)), target_(final_target(path_)), old_(status_of(target_)) {
-  const fs::path target = target_;
-  const fs::path folder = target.has_parent_path() ? target.parent_path() : ".";
-  std::error_code error;
-  if (!fs::is_directory(folder, error) && error != std::errc::permission_denied) {
-    throw InputError(
-        fmt::format("can't write {}: the folder {} doesn't exist. Create it first", path_, folder.string()));
-  }
-  if (!target.has_filename() || (old_ && !S_ISREG(old_->st_mode))) {
-    throw InputError(fmt::format("can't write {}: it is a folder, a pipe or a device. Name a file", path_));
-  }
-  if (access(folder.c_str(), W_OK) != 0 || (access(target_.c_str(), W_OK) != 0 && errno != ENOENT)) {
-    refuse_write(path_, std::strerror(errno));
-  }
-
-  const std::string staged =
-      folder / fmt::format("{}.partial-{:08x}", target.filename().string().substr(0, max_name_bytes),
-                           std::random_device()());
-  require_room(path_, folder, bytes);
-  const Descriptor file(staged, O_WRONLY | O_CREAT | O_EXCL, path_);
-  staged_path_ = staged;
+    : path_(std::move(path)),
+      target_(final_target(path_)),
+      old_(status_of(target_)),
+      staged_(path_beside(path_, fmt::format("{}{:08x}", partial_suffix, std::random_device()()))) {
+  require_writable(path_);
+  require_room(path_, folder_of(target_), bytes);
+  const Descriptor file(staged_path(), O_WRONLY | O_CREAT | O_EXCL, path_);
   if (old_) {
     // Only root may keep the owner, but any member may keep the group.
     [[maybe_unused]] const bool kept =
@@ -122,13 +152,9 @@ StagedFile::StagedFile(std::string path, Index bytes)
   }
 }
 
-StagedFile::~StagedFile() {
-  if (!staged_path_.empty()) unlink(staged_path_.c_str());
-}
-
 void StagedFile::copy_old_contents() const {
   const Descriptor from(target_, O_RDONLY, path_);
-  const Descriptor to(staged_path_, O_WRONLY, path_);
+  const Descriptor to(staged_path(), O_WRONLY, path_);
   std::vector<std::byte> buffer(copy_bytes);
   for (Index offset = 0;;) {
     const ssize_t bytes = pread(from.get(), buffer.data(), buffer.size(), offset);
@@ -142,7 +168,8 @@ void StagedFile::copy_old_contents() const {
 }
 
 void StagedFile::commit() {
-  Descriptor(staged_path_, O_WRONLY, path_).sync();  // It may take long, so the look at the file comes after.
+  Descriptor(staged_path(), O_WRONLY, path_)
+      .sync();  // It may take long, so the look at the file comes after.
   if (!same_version(old_, status_of(target_))) {
     throw MachineError(
         fmt::format("another program changed {} while it was being written, so it was left as that program "
@@ -153,9 +180,8 @@ void StagedFile::commit() {
 }
 
 void StagedFile::replace() {
-  Descriptor(staged_path_, O_WRONLY, path_).sync();
-  if (rename(staged_path_.c_str(), target_.c_str()) != 0) refuse_write(path_, std::strerror(errno));
-  staged_path_.clear();
+  Descriptor(staged_path(), O_WRONLY, path_).sync();
+  if (rename(staged_path().c_str(), target_.c_str()) != 0) refuse_write(path_, std::strerror(errno));
 }
 
 }  // namespace fftbench

@@ -8,7 +8,9 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "bench/files/temporary_name.h"
 #include "geometry/box.h"
 #include "support/immovable.h"
 
@@ -16,6 +18,18 @@ namespace fftbench {
 
 // The file that a chain of links ends at, which need not exist.
 std::filesystem::path final_target(std::filesystem::path path);
+
+// For a file that belongs to the one at `path`, and lies beside its final target.
+std::string path_beside(const std::string& path, const std::string& suffix);
+
+// The files whose paths are `stem` and a number, of these digits.
+std::vector<std::filesystem::path> numbered_files(const std::filesystem::path& stem, const char* digits);
+
+// Throws InputError for a path that can't be a file, and MachineError for one that can't be written.
+void require_writable(const std::string& path);
+
+// Those that StagedFile has made of the file, in jobs that were killed. No other job may be writing it.
+void remove_partial_copies(const std::string& path);
 
 // An open file. Each function throws a MachineError that names `shown_path`.
 class Descriptor : Immovable {
@@ -37,12 +51,11 @@ class Descriptor : Immovable {
 
 class StagedFile : Immovable {
  public:
-  // Makes the copy's file, still empty, if there is room for `bytes`. Throws
-  // InputError for a path that can't be a file, and MachineError for one that can't be written.
+  // Makes the copy's file, still empty, if there is room for `bytes`. It is removed unless it is committed.
+  // Throws as require_writable.
   StagedFile(std::string path, Index bytes);
-  ~StagedFile();  // Removes the copy, unless it was committed.
 
-  const std::string& staged_path() const { return staged_path_; }
+  const std::string& staged_path() const { return staged_.path(); }
   bool has_old_contents() const { return old_ && old_->st_size > 0; }
 
   void copy_old_contents() const;
@@ -53,7 +66,7 @@ class StagedFile : Immovable {
   std::string path_;
   std::string target_;  // With links followed.
   std::optional<struct stat> old_;
-  std::string staged_path_;
+  TemporaryName staged_;
 };
 
 }  // namespace fftbench

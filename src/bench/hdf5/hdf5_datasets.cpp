@@ -71,6 +71,14 @@ std::string not_numbers(hid_t type) {
       excerpt(members));
 }
 
+// TRIQS sets the attribute to "1", and ALPS to true.
+bool says_paired(hid_t dataset) {
+  constexpr const char* attribute = "__complex__";
+  if (H5Aexists(dataset, attribute) <= 0) return false;
+  if (const auto text = text_attribute(dataset, attribute)) return *text != "0" && folded(*text) != "false";
+  return number_attribute(dataset, attribute) != std::vector{0.0};
+}
+
 Handle open_dataset(hid_t file, const std::string& path) {
   return Handle(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
 }
@@ -180,7 +188,7 @@ std::string choices(const Contents& contents, const std::string& file_path) {
 
 DatasetInfo inspect(hid_t dataset) {
   const Handle type(H5Dget_type(dataset));
-  const std::optional<NumberType> number = number_type(*type);
+  std::optional<NumberType> number = number_type(*type);
   if (!number) return {not_numbers(*type)};
   const Handle space(H5Dget_space(dataset));
   // MATLAB and Octave store an empty array's extents in place of its values.
@@ -188,13 +196,19 @@ DatasetInfo inspect(hid_t dataset) {
       H5Aexists(dataset, "OCTAVE_EMPTY_MATRIX") > 0) {
     return {"it is empty"};
   }
-  const int rank = H5Sget_simple_extent_ndims(*space);
+  std::vector<hsize_t> extents = extents_of(*space);
+  if (!number->element.complex && says_paired(dataset)) {
+    if (extents.empty() || extents.back() != 2)
+      return {
+          "it has the attribute __complex__, but no last dimension of 2 for the real and imaginary parts"};
+    extents.pop_back();
+    number->element.complex = number->is_paired = true;
+  }
+  const auto rank = static_cast<int>(extents.size());
   if (rank < 1 || rank > dims + 1) {
     return {fmt::format(
         "it has {} dimensions, where a field has one to three, and up to two more for a batch", rank)};
   }
-  std::vector<hsize_t> extents(rank);
-  H5Sget_simple_extent_dims(*space, extents.data(), nullptr);
   return {"", {extents.begin(), extents.end()}, *number};
 }
 
@@ -242,7 +256,7 @@ std::string absolute_path(const std::string& dataset) {
 
 Handle memory_type(const NumberType& stored, Scalar scalar) {
   const hid_t part = scalar == Scalar::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-  if (!stored.element.complex) return Handle(H5Tcopy(part));
+  if (!stored.element.complex || stored.is_paired) return Handle(H5Tcopy(part));
 #if H5_VERSION_GE(2, 0, 0)
   if (stored.real_name.empty()) return Handle(H5Tcomplex_create(part));
 #endif

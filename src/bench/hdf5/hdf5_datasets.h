@@ -10,6 +10,7 @@ struct NumberType {
   Element element;        // The narrower of our precisions that loses nothing, or else float64.
   std::string real_name;  // The members of a complex compound.
   std::string imaginary_name;
+  bool is_paired = false;  // Complex, with the two parts along a last dimension that `extents` leaves out.
 };
 
 struct DatasetInfo {

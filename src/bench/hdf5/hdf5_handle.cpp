@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -128,6 +129,12 @@ bool same_object(hid_t a, hid_t b) {
   return H5Oget_info(a, &first) >= 0 && H5Oget_info(b, &second) >= 0 && first.fileno == second.fileno &&
          first.addr == second.addr;
 #endif
+}
+
+std::vector<hsize_t> extents_of(hid_t space) {
+  std::vector<hsize_t> extents(std::max(H5Sget_simple_extent_ndims(space), 0));
+  H5Sget_simple_extent_dims(space, extents.data(), nullptr);
+  return extents;
 }
 
 std::vector<double> number_attribute(hid_t object, const char* name) {

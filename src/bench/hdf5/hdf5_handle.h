@@ -47,6 +47,8 @@ Handle open_for_reading(const std::string& path);
 // Whether two handles, of any files, are the same stored object.
 bool same_object(hid_t a, hid_t b);
 
+std::vector<hsize_t> extents_of(hid_t space);
+
 // Empty if the attribute is absent or holds no numbers.
 std::vector<double> number_attribute(hid_t object, const char* name);
 std::optional<std::string> text_attribute(hid_t object, const char* name);

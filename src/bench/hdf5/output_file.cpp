@@ -3,7 +3,10 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "bench/files/staged_file.h"
+#include <algorithm>
+#include <array>
+
+#include "bench/files/file_lock.h"
 #include "bench/hdf5/stored_array.h"
 #include "mpi/communicator.h"
 #include "support/error.h"
@@ -14,6 +17,17 @@ namespace {
 using hdf5::Handle;
 
 constexpr Index metadata_bytes = 8192;  // More than a dataset's header takes.
+
+// The mark of a dataset that we wrote: the attributes of a spectrum, or else one of its own.
+constexpr std::array spectrum_attributes{"real_shape", "axes", "norm", "transform"};
+constexpr const char* writer_attribute = "written_by";
+constexpr const char* writer = "fftbench";
+
+bool carries_mark(hid_t dataset) {
+  return hdf5::text_attribute(dataset, writer_attribute) == writer ||
+         std::ranges::all_of(spectrum_attributes,
+                             [&](const char* name) { return H5Aexists(dataset, name) > 0; });
+}
 
 // Why the dataset can't be put at that path of an existing file, or empty.
 std::string obstacle(hid_t file, const std::string& path, const OutputSpec& spec) {
@@ -35,6 +49,8 @@ std::string obstacle(hid_t file, const std::string& path, const OutputSpec& spec
       if (input && input->lies_in(*object, spec.path))
         return "it is the input or a part of it, which would be overwritten";
     }
+    if (!spec.overwrite && !carries_mark(*object))
+      return "it exists without fftbench's mark, so only --overwrite replaces it";
   }
   return "";
 }
@@ -94,6 +110,7 @@ class Layouter {
     const Handle made(
         checked(H5Dcreate2(*file_, dataset.path.c_str(), *type, *space, *links, *creation, H5P_DEFAULT)));
     for (const Attribute& attribute : dataset.attributes) add_attribute(*made, attribute);
+    if (!carries_mark(*made)) add_attribute(*made, {writer_attribute, writer});
     return checked(static_cast<Index>(H5Dget_offset(*made)));
   }
 
@@ -135,9 +152,12 @@ class Layouter {
 }  // namespace
 
 void check_output(const OutputSpec& spec, const Communicator& world) {
+  std::optional<FileLock> lock;
   std::unique_ptr<StagedFile> staged;
   world.together([&] {
-    if (world.is_root()) staged = stage(spec);
+    if (!world.is_root()) return;
+    lock.emplace(spec.path);
+    staged = stage(spec);
   });
   std::string staged_path = staged ? staged->staged_path() : "";
   world.broadcast(staged_path);
@@ -148,6 +168,7 @@ OutputFile::OutputFile(OutputSpec spec, const Communicator& world)
     : spec_(std::move(spec)), world_(world), offsets_(spec_.datasets.size()) {
   world_.together([&] {
     if (!world_.is_root()) return;
+    lock_ = std::make_unique<FileLock>(spec_.path);
     staged_ = stage(spec_);
     staged_path_ = staged_->staged_path();
     if (staged_->has_old_contents()) staged_->copy_old_contents();

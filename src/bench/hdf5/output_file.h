@@ -15,6 +15,7 @@
 
 namespace fftbench {
 
+class FileLock;
 class StagedFile;
 class StoredArray;
 
@@ -34,8 +35,10 @@ struct NewDataset {
 
 struct OutputSpec {
   std::string path;
-  std::vector<NewDataset> datasets;  // Each replaces a dataset of its name, unless that is one of `inputs`.
+  // Each replaces a dataset of its name that carries our mark, unless that is one of `inputs`.
+  std::vector<NewDataset> datasets;
   std::vector<std::shared_ptr<const StoredArray>> inputs;  // May hold nulls.
+  bool overwrite = false;                                  // Datasets without the mark are replaced too.
 };
 
 // Throws what OutputFile would, as far as that can be known beforehand. It changes nothing.
@@ -60,7 +63,8 @@ class OutputFile : Immovable {
 
   OutputSpec spec_;
   const Communicator& world_;
-  std::unique_ptr<StagedFile> staged_;  // On the first rank.
+  std::unique_ptr<FileLock> lock_;  // Both on the first rank.
+  std::unique_ptr<StagedFile> staged_;
   std::string staged_path_;
   std::vector<double> offsets_;  // Of each dataset's first byte.
 };

@@ -50,29 +50,20 @@ std::string find_source(fs::path name, hid_t dataset) {
   return {};
 }
 
-std::vector<hsize_t> extents_of(hid_t space) {
-  std::vector<hsize_t> extents(std::max(H5Sget_simple_extent_ndims(space), 0));
-  H5Sget_simple_extent_dims(space, extents.data(), nullptr);
-  return extents;
-}
-
-// Negative for a mapping without an end.
-hssize_t mapped_points(hid_t creation, std::size_t mapping) {
-  return H5Sget_select_npoints(*Handle(H5Pget_virtual_vspace(creation, mapping)));
-}
-
-bool fills_mapping(hid_t source, hid_t creation, std::size_t mapping) {
-  const hssize_t points = mapped_points(creation, mapping);
-  if (points <= 0) return true;
+// The box around what a mapping takes from its source. Empty if the source is too small for it.
+std::optional<Slab> mapped_part(hid_t source, hid_t creation, std::size_t mapping) {
+  const hssize_t points = H5Sget_select_npoints(*Handle(H5Pget_virtual_vspace(creation, mapping)));
   const Handle space(H5Dget_space(source));
+  Slab part = whole_slab(*space);
+  if (points <= 0) return part;  // It is negative for a mapping without an end.
   const Handle wanted(H5Pget_virtual_srcspace(creation, mapping));
-  const std::vector<hsize_t> extents = extents_of(*space);
-  if (H5Sget_select_type(*wanted) != H5S_SEL_HYPERSLABS || extents_of(*wanted).size() != extents.size())
-    return H5Sget_simple_extent_npoints(*space) >= points;
-  std::vector<hsize_t> first(extents.size());
-  std::vector<hsize_t> last(extents.size());
-  H5Sget_select_bounds(*wanted, first.data(), last.data());
-  return std::ranges::equal(last, extents, std::less());
+  if (H5Sget_select_type(*wanted) != H5S_SEL_HYPERSLABS || extents_of(*wanted).size() != part.count.size())
+    return H5Sget_simple_extent_npoints(*space) >= points ? std::optional(part) : std::nullopt;
+  std::vector<hsize_t> last(part.count.size());
+  H5Sget_select_bounds(*wanted, part.start.data(), last.data());
+  if (!std::ranges::equal(last, part.count, std::less())) return std::nullopt;
+  for (std::size_t dim = 0; dim < last.size(); dim++) part.count[dim] = last[dim] + 1 - part.start[dim];
+  return part;
 }
 
 void add_raw_files(hid_t dataset, hid_t creation, const std::string& name, std::vector<Outside>& found) {
@@ -118,7 +109,7 @@ void add_outside(hid_t dataset, const std::string& name, int depth, std::vector<
           text_from([&](char* text, std::size_t room) { return get(*creation, mapping, text, room); }));
     };
     const std::string file_name = stored(H5Pget_virtual_filename);
-    const Outside source{find_source(file_name, dataset), stored(H5Pget_virtual_dsetname)};
+    Outside source{find_source(file_name, dataset), stored(H5Pget_virtual_dsetname)};
     const auto refuse = [&](const std::string& cause) {
       throw InputError(fmt::format(
           "{} is a virtual dataset, and its source {}:{} {}. That part would be read as its fill value", name,
@@ -130,7 +121,10 @@ void add_outside(hid_t dataset, const std::string& name, int depth, std::vector<
     const Handle part(H5Dopen2(*file, source.dataset.c_str(), H5P_DEFAULT));
     if (!part) refuse("is not in that file");
     add_outside(*part, name, depth + 1, found);
-    if (!fills_mapping(*part, *creation, mapping)) refuse("is smaller than the part that it is to fill");
+    const std::optional<Slab> taken = mapped_part(*part, *creation, mapping);
+    if (!taken) refuse("is smaller than the part that it is to fill");
+    source.fills = fill_values(*part);
+    source.has_holes = Holes(*part).meet(*taken);
     found.push_back(source);
     report_progress();
   }
@@ -146,31 +140,6 @@ std::vector<Outside> outside_data(hid_t dataset, const std::string& name) {
   std::vector<Outside> found;
   add_outside(dataset, name, 0, found);
   return found;
-}
-
-bool has_holes(hid_t dataset) {
-  const Handle creation(H5Dget_create_plist(dataset));
-  const Handle space(H5Dget_space(dataset));
-  const H5D_layout_t layout = H5Pget_layout(*creation);
-  if (layout == H5D_CHUNKED) {
-    const std::vector<hsize_t> extents = extents_of(*space);
-    std::vector<hsize_t> chunk(extents.size());
-    H5Pget_chunk(*creation, static_cast<int>(chunk.size()), chunk.data());
-    hsize_t needed = 1;
-    for (std::size_t i = 0; i < chunk.size(); i++) needed *= (extents[i] + chunk[i] - 1) / chunk[i];
-    hsize_t stored = needed;
-    H5Dget_num_chunks(dataset, *space, &stored);
-    return stored < needed;
-  }
-  if (layout != H5D_VIRTUAL) return H5Dget_storage_size(dataset) == 0;
-  std::size_t mappings = 0;
-  H5Pget_virtual_count(*creation, &mappings);
-  hssize_t points = 0;
-  for (std::size_t mapping = 0; mapping < mappings; mapping++) {
-    if (mapped_points(*creation, mapping) < 0) return false;
-    points += mapped_points(*creation, mapping);
-  }
-  return points < H5Sget_simple_extent_npoints(*space);
 }
 
 }  // namespace fftbench::hdf5

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <map>
 
@@ -21,8 +22,6 @@ using hdf5::Handle;
 // Unpacked chunks are kept, since a source is read several times, and often a few rows at a time.
 constexpr std::size_t chunk_cache_bytes = std::size_t{128} << 20;
 constexpr std::size_t chunk_cache_slots = 65'521;
-
-constexpr double netcdf_default_fill = 9.9692099683868690e36;
 
 std::string filter_name(H5Z_filter_t id, std::string_view stored_name) {
   static const std::map<H5Z_filter_t, std::string> known{
@@ -53,6 +52,19 @@ std::vector<Index> chunk_extents(hid_t creation, std::size_t rank) {
   return {chunk.begin(), chunk.end()};
 }
 
+// False only if no value matches. Nearly every piece is spared a closer look so.
+template <class Real>
+bool may_hold(const std::vector<hdf5::FillValue>& fills, const HostBlock& dense) {
+  const std::span values(reinterpret_cast<const Real*>(dense.data),
+                         dense.box.count() * dense.element.components());
+  return std::ranges::any_of(fills, [&](const hdf5::FillValue& fill) {
+    const auto real = static_cast<float>(fill.value.real());
+    const auto imaginary = static_cast<float>(fill.value.imag());
+    return std::ranges::any_of(
+        values, [&](float value) { return value == real || value == imaginary || std::isnan(value); });
+  });
+}
+
 void copy_rows(const HostBlock& from, const HostBlock& to) {
   const Index length = from.box.extent(inner_dim);
   const Index bytes = from.element.bytes();
@@ -70,16 +82,16 @@ void copy_rows(const HostBlock& from, const HostBlock& to) {
 
 }  // namespace
 
-StoredArray::StoredArray(const DataSpec& location, bool unpack)
+StoredArray::StoredArray(const DataSpec& location, bool unpack, std::optional<double> fill)
     : file_path_(location.file),
       file_(hdf5::open_for_reading(file_path_)),
       dataset_path_(hdf5::find_dataset(*file_, file_path_, location.dataset)),
-      unpacks_(unpack) {
+      fill_(fill) {
   const bool is_split = hdf5::is_split(*file_, dataset_path_);
-  parts_.push_back(open_part(dataset_path_ + (is_split ? ".r" : "")));
+  parts_.push_back(open_part(dataset_path_ + (is_split ? ".r" : ""), unpack));
   element_ = info_.type.element;
   if (is_split) {
-    parts_.push_back(open_part(dataset_path_ + ".i"));
+    parts_.push_back(open_part(dataset_path_ + ".i", unpack));
     element_ = {std::max(element_.scalar, info_.type.element.scalar), true};
   }
   extents_ = info_.extents;
@@ -89,7 +101,7 @@ StoredArray::StoredArray(const DataSpec& location, bool unpack)
   }
 }
 
-Handle StoredArray::open_part(const std::string& path) {
+StoredArray::Part StoredArray::open_part(const std::string& path, bool unpack) {
   std::size_t chunk_bytes = 0;
   {
     // The cache is set by the first handle to a dataset, so this one must be closed before the lasting one.
@@ -97,15 +109,31 @@ Handle StoredArray::open_part(const std::string& path) {
     const Handle creation(H5Dget_create_plist(*dataset));
     info_ = hdf5::inspect(*dataset);
     require_filters(*creation, name());
-    std::ranges::move(hdf5::outside_data(*dataset, name()), std::back_inserter(outside_));
-    packings_.push_back(unpacks_ ? hdf5::packing_of(*dataset, name()) : hdf5::Packing{});
-    chunk_ = chunk_extents(*creation, info_.extents.size());
+    chunk_ = chunk_extents(*creation, info_.extents.size() + (info_.type.is_paired ? 1 : 0));
     chunk_bytes = H5Tget_size(*Handle(H5Dget_type(*dataset)));
     for (const Index extent : chunk_) chunk_bytes *= extent;
+    chunk_.resize(info_.extents.size());
   }
   const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
   H5Pset_chunk_cache(*access, chunk_cache_slots, std::max(chunk_cache_bytes, chunk_bytes), 0);
-  return Handle(H5Dopen2(*file_, path.c_str(), *access));
+  Handle dataset(H5Dopen2(*file_, path.c_str(), *access));
+  const hid_t id = *dataset;
+  Part part{std::move(dataset), unpack ? hdf5::packing_of(id, name()) : hdf5::Packing{},
+            hdf5::fill_values(id), hdf5::Holes(id)};
+  for (const hdf5::Outside& source : hdf5::outside_data(id, name())) {
+    if (source.has_holes && fill_) {
+      throw InputError(fmt::format(
+          R"({} is a virtual dataset, and all or a part of its source {}:{} was never written. Complete it, or set fill to "keep")",
+          name(), source.file, source.dataset));
+    }
+    for (const hdf5::FillValue& fill : source.fills) {
+      if (std::ranges::none_of(part.fills,
+                               [&](const hdf5::FillValue& known) { return known.matches(fill.value); }))
+        part.fills.push_back(fill);
+    }
+    outside_.push_back(source);
+  }
+  return part;
 }
 
 void StoredArray::take_last_as_batch(bool first_too) {
@@ -129,8 +157,8 @@ std::vector<Index> StoredArray::stored_index(std::vector<Index> index) const {
 }
 
 bool StoredArray::lies_in(hid_t object, const std::string& path) const {
-  const auto is_object = [&](const Handle& part) { return hdf5::same_object(object, *part); };
-  return std::ranges::any_of(parts_, is_object) ||
+  const auto is_object = [&](const Handle& dataset) { return hdf5::same_object(object, *dataset); };
+  return std::ranges::any_of(parts_, is_object, &Part::dataset) ||
          std::ranges::any_of(outside_, [&](const hdf5::Outside& source) {
            if (source.dataset.empty()) return same_file(source.file, path);
            return is_object(
@@ -140,88 +168,106 @@ bool StoredArray::lies_in(hid_t object, const std::string& path) const {
 
 std::vector<std::string> StoredArray::files() const {
   std::vector<std::string> paths{file_path_};
-  for (const Handle& part : parts_) paths.push_back(hdf5::file_of(*part));  // Past any external link.
+  for (const Part& part : parts_) paths.push_back(hdf5::file_of(*part.dataset));  // Past any external link.
   for (const hdf5::Outside& source : outside_) paths.push_back(source.file);
   return paths;
 }
 
-std::vector<std::pair<double, double>> StoredArray::fill_values() const {
-  std::vector<double> values{netcdf_default_fill};
-  for (const char* attribute : {"_FillValue", "missing_value"}) {
-    for (const double value : hdf5::number_attribute(dataset(), attribute)) values.push_back(value);
-  }
-  const Handle creation(H5Dget_create_plist(dataset()));
-  double declared = 0;
-  if (!element().complex && H5Pget_fill_value(*creation, H5T_NATIVE_DOUBLE, &declared) >= 0 && declared != 0)
-    values.push_back(declared);
-  std::vector<std::pair<double, double>> fills;
-  for (double value : values) {
-    // An attribute may be wider than the data that it describes.
-    if (element().scalar == Scalar::float32) value = static_cast<float>(value);
-    fills.emplace_back(value, packings_.front().unpacked(value));
-  }
-  return fills;
-}
-
 std::vector<std::string> StoredArray::warnings() const {
-  std::vector<std::string> warnings;
-  if (std::ranges::any_of(parts_, [](const Handle& part) { return hdf5::has_holes(*part); })) {
-    warnings.push_back(
-        fmt::format("all or a part of {} was never written, so it holds only its fill value there", name()));
-  }
-  if (packings_.front() != hdf5::Packing{}) {
-    warnings.push_back(fmt::format("{} was unpacked with {}. Set unpack to false for the stored numbers",
-                                   name(), describe(packings_.front())));
-  }
-  return warnings;
+  const hdf5::Packing& packing = parts_.front().packing;
+  if (packing == hdf5::Packing{}) return {};
+  return {fmt::format("{} was unpacked with {}. Set unpack to false for the stored numbers", name(),
+                      describe(packing))};
 }
 
 // A box of one member of the batch, if that isn't first in the file.
-void StoredArray::read_part(hid_t part, const Box& box, int written_axes, Scalar scalar,
-                            std::byte* values) const {
+hdf5::Slab StoredArray::slab_of(const Box& box, int written_axes) const {
   const auto rank = static_cast<int>(extents_.size());
   const std::vector<Index> first = stored_index(from_coord(box.lo, rank, written_axes));
   const std::vector<Index> sizes = moved_batch_.last ? moved_batch_.extents(box.extents(), written_axes)
                                                      : from_coord(box.extents(), rank, written_axes);
-  const std::vector<hsize_t> start(first.begin(), first.end());
-  const std::vector<hsize_t> count(sizes.begin(), sizes.end());
-  const Handle file_space(H5Dget_space(part));
-  const Handle memory_space(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
+  hdf5::Slab slab{{first.begin(), first.end()}, {sizes.begin(), sizes.end()}};
+  if (info_.type.is_paired) {
+    slab.start.push_back(0);
+    slab.count.push_back(2);
+  }
+  return slab;
+}
+
+void StoredArray::read_part(const Part& part, const hdf5::Slab& slab, Scalar scalar, void* values) const {
+  const Handle file_space(H5Dget_space(*part.dataset));
+  const Handle memory_space(
+      H5Screate_simple(static_cast<int>(slab.count.size()), slab.count.data(), nullptr));
   const Handle type = hdf5::memory_type(info_.type, scalar);
-  if (H5Sselect_hyperslab(*file_space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr) < 0 ||
-      H5Dread(part, *type, *memory_space, *file_space, H5P_DEFAULT, values) < 0) {
+  if (H5Sselect_hyperslab(*file_space, H5S_SELECT_SET, slab.start.data(), nullptr, slab.count.data(),
+                          nullptr) < 0 ||
+      H5Dread(*part.dataset, *type, *memory_space, *file_space, H5P_DEFAULT, values) < 0) {
     throw InputError(fmt::format("can't read {}: {}. The file is damaged: copy or write it again", name(),
                                  hdf5::last_error()));
   }
 }
 
-void StoredArray::read(const HostBlock& dense, int written_axes) const {
-  const Box& box = dense.box;
-  if (moved_batch_.last && box.extent(batch_dim) > 1) {
-    for (Index member = box.lo[batch_dim]; member < box.hi[batch_dim]; member++)
-      read(dense.clip(with_range(box, batch_dim, member, member + 1)), written_axes);
-    return;
-  }
-  if (parts_.size() == 1 && packings_.front() == hdf5::Packing{})
-    return read_part(dataset(), box, written_axes, dense.element.scalar, dense.data);
-
-  std::vector<double> stored(box.count() * info_.type.element.components());
-  for (std::size_t part = 0; part < parts_.size(); part++) {
-    read_part(*parts_[part], box, written_axes, Scalar::float64, reinterpret_cast<std::byte*>(stored.data()));
-    const hdf5::Packing& packing = packings_[part];
-    for (std::size_t i = 0; i < stored.size(); i++) {
-      const bool is_imaginary = info_.type.element.complex && i % 2 != 0;
-      const double value = is_imaginary ? stored[i] * packing.scale : packing.unpacked(stored[i]);
-      const std::size_t at = i * parts_.size() + part;
-      if (dense.element.scalar == Scalar::float32)
-        reinterpret_cast<float*>(dense.data)[at] = static_cast<float>(value);
-      if (dense.element.scalar == Scalar::float64) reinterpret_cast<double*>(dense.data)[at] = value;
+void StoredArray::read_and_decode(const HostBlock& dense, const hdf5::Slab& slab, Missing& missing) const {
+  const Index count = dense.box.count();
+  const Index stored_parts = info_.type.element.components();
+  const Index holes_per_value = info_.type.is_paired ? 2 : 1;
+  const auto store = [&](Index index, Index component, double number) {
+    const Index at = index * dense.element.components() + component;
+    if (dense.element.scalar == Scalar::float32)
+      reinterpret_cast<float*>(dense.data)[at] = static_cast<float>(number);
+    if (dense.element.scalar == Scalar::float64) reinterpret_cast<double*>(dense.data)[at] = number;
+  };
+  std::vector<double> stored(count * stored_parts);
+  std::vector<bool> is_missing(count);
+  for (Index number = 0; number < std::ssize(parts_); number++) {
+    const Part& part = parts_[number];
+    std::ranges::fill(stored, 0);  // HDF5 may skip what was never written.
+    read_part(part, slab, Scalar::float64, stored.data());
+    const std::vector<bool> holes = part.holes.mask(slab);
+    for (Index i = 0; i < count; i++) {
+      const std::complex value(stored[i * stored_parts], stored[(i + 1) * stored_parts - 1]);
+      store(i, number, part.packing.unpacked(value.real()));
+      if (stored_parts == 2) store(i, 1, value.imag() * part.packing.scale);
+      if (is_missing[i]) continue;
+      if (holes[i * holes_per_value] || holes[(i + 1) * holes_per_value - 1]) {
+        is_missing[i] = true;
+        missing.unwritten++;
+      } else if (const auto fill =
+                     std::ranges::find_if(part.fills, [&](const auto& each) { return each.matches(value); });
+                 fill != part.fills.end()) {
+        is_missing[i] = true;
+        missing.fills++;
+        missing.fill = fill->value.real();
+      }
     }
+  }
+  for (Index i = 0; i < count && fill_; i++) {
+    if (!is_missing[i]) continue;
+    store(i, 0, *fill_);
+    if (dense.element.complex) store(i, 1, 0);
   }
 }
 
-void StoredArray::visit(const Box& box, int written_axes, Scalar scalar,
-                        const std::function<void(const HostBlock&)>& look) const {
+void StoredArray::read(const HostBlock& dense, int written_axes, Missing& missing) const {
+  const Box& box = dense.box;
+  if (moved_batch_.last && box.extent(batch_dim) > 1) {
+    for (Index member = box.lo[batch_dim]; member < box.hi[batch_dim]; member++)
+      read(dense.clip(with_range(box, batch_dim, member, member + 1)), written_axes, missing);
+    return;
+  }
+  const hdf5::Slab slab = slab_of(box, written_axes);
+  const Part& part = parts_.front();
+  if (parts_.size() == 1 && part.packing == hdf5::Packing{} && !part.holes.exist()) {
+    read_part(part, slab, dense.element.scalar, dense.data);
+    if (!(dense.element.scalar == Scalar::float32 ? may_hold<float> : may_hold<double>)(part.fills, dense))
+      return;
+  }
+  read_and_decode(dense, slab, missing);
+}
+
+Missing StoredArray::visit(const Box& box, int written_axes, Scalar scalar,
+                           const std::function<void(const HostBlock&)>& look) const {
+  Missing missing;
   const Element wanted{scalar, element().complex};
   std::vector<std::byte> buffer(std::min(box.count(), piece_elements) * wanted.bytes());
   // The lattice starts at the chunk that holds the box's corner.
@@ -231,11 +277,12 @@ void StoredArray::visit(const Box& box, int written_axes, Scalar scalar,
   for_each_cell(box, reach.lo, grown_cell(chunk, reach.extents()), [&](const Box& cell) {
     for_each_piece(cell, [&](const Box& piece) {
       const HostBlock block = dense_block(buffer.data(), wanted, piece);
-      read(block, written_axes);
+      read(block, written_axes, missing);
       look(block);
       report_progress();
     });
   });
+  return missing;
 }
 
 Source stored_source(std::shared_ptr<const StoredArray> array, int written_axes) {

@@ -72,7 +72,7 @@ void open_kernel(CaseData& data) {
         R"(kernel is set, but the workload is "{}". Set workload to "convolve", or remove kernel)",
         name_of(config.workload)));
   }
-  const auto kernel = std::make_shared<StoredArray>(config.kernel, config.unpack);
+  const auto kernel = std::make_shared<StoredArray>(config.kernel, config.unpack, config.fill);
   const std::size_t rank = kernel->extents().size();
   if (config.batch_axis == BatchAxis::last && rank > config.shape.size())
     kernel->take_last_as_batch(rank > config.shape.size() + 1);
@@ -114,7 +114,7 @@ void describe_input(CaseData& data) {
 }  // namespace
 
 std::shared_ptr<const StoredArray> open_field(const DataSpec& location, const Config& config) {
-  auto array = std::make_shared<StoredArray>(location, config.unpack);
+  auto array = std::make_shared<StoredArray>(location, config.unpack, config.fill);
   const std::size_t rank = array->extents().size();
   const std::size_t axes = config.shape.empty() ? std::min<std::size_t>(rank - 1, 3) : config.shape.size();
   if (config.batch_axis == BatchAxis::last && rank > axes && axes > 0)

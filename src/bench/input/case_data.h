@@ -43,7 +43,7 @@ Source unmasked(Source source, const CaseData& data);
 // Not collective, and quick: no array is read. Throws InputError.
 CaseData describe_case(const Config& requested);
 
-// Collective. Each rank reads its box of the input files, to warn of fill values and to set the bounds. A NaN
+// Collective. Each rank reads its box of the input files, to set the bounds. A NaN, a missing value
 // or an infinity fails the case, with an Error whose code is `failed`.
 void scan_files(CaseData& data, const Box& input_box, const Communicator& world);
 

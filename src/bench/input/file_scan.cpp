@@ -10,6 +10,7 @@
 #include "bench/input/masked_members.h"
 #include "mpi/communicator.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace fftbench {
 namespace {
@@ -24,20 +25,20 @@ struct Tally {
   double nans = 0;
   double infinities = 0;
   double first_not_finite = nowhere;  // An offset in the whole array, which a double holds exactly.
+  double unwritten = 0;
   double fills = 0;
-  double fill = -nowhere;  // The greatest of those met.
+  double fill = -nowhere;  // One of those met, or this if it is NaN.
 };
 
 void reduce(Tally& tally, const Communicator& world) {
-  std::array sums{tally.magnitudes.sum, tally.nans, tally.infinities, tally.fills};
+  std::array sums{tally.magnitudes.sum, tally.nans, tally.infinities, tally.unwritten, tally.fills};
   std::array maxima{tally.magnitudes.largest, -tally.first_not_finite, tally.fill};
   world.sum(sums);
   world.max(maxima);
-  tally = {{maxima[0], sums[0]}, sums[1], sums[2], -maxima[1], sums[3], maxima[2]};
+  tally = {{maxima[0], sums[0]}, sums[1], sums[2], -maxima[1], sums[3], sums[4], maxima[2]};
 }
 
-void tally_piece(const HostBlock& piece, const Coord& shape,
-                 const std::vector<std::pair<double, double>>& fills, Tally& tally,
+void tally_piece(const HostBlock& piece, const Coord& shape, Tally& tally,
                  const std::function<void(const Coord&, double)>& on_value) {
   for_each_row(piece.box, [&](Coord at) {
     const auto* value = reinterpret_cast<const double*>(piece.at(at));
@@ -52,35 +53,57 @@ void tally_piece(const HostBlock& piece, const Coord& shape,
       const double magnitude = imaginary == 0 ? std::abs(*value) : std::hypot(*value, imaginary);
       tally.magnitudes.largest = std::max(tally.magnitudes.largest, magnitude);
       tally.magnitudes.sum += magnitude;
-      if (const auto fill = std::ranges::find(fills, *value, &std::pair<double, double>::second);
-          fill != fills.end()) {
-        tally.fills++;
-        tally.fill = std::max(tally.fill, fill->first);
-      }
       if (on_value) on_value(at, magnitude);
     }
   });
 }
 
-void refuse_not_finite(const StoredArray& array, const Tally& tally) {
+std::string amount(double count, const char* one, const char* several) {
+  return fmt::format("{:.0f} {}", count, count == 1 ? one : several);
+}
+
+// Such as "108 fill values of 1e+20"; or nothing.
+std::string missing_text(const Tally& tally) {
+  std::vector<std::string> parts;
+  if (tally.fills > 0)
+    parts.push_back(fmt::format("{} of {:.6g}", amount(tally.fills, "fill value", "fill values"),
+                                tally.fill == -nowhere ? NAN : tally.fill));
+  if (tally.unwritten > 0)
+    parts.push_back(
+        amount(tally.unwritten, "value that was never written", "values that were never written"));
+  return text::join(parts, " and ");
+}
+
+bool missing_is_nan(const Config& config) { return config.fill && std::isnan(*config.fill); }
+
+constexpr const char* fill_advice =
+    R"(set fill to a number that stands in for missing values, or to "keep" to read them as they are stored)";
+
+void refuse_not_finite(const StoredArray& array, const Tally& tally, const Config& config) {
   if (tally.nans + tally.infinities == 0) return;
   std::vector<Index> index = array.extents();
   auto rest = static_cast<Index>(tally.first_not_finite);
   for (std::size_t i = index.size(); i-- > 0; rest /= array.extents()[i])
     index[i] = rest % array.extents()[i];
-  const std::string nans = tally.nans == 1 ? "1 NaN" : fmt::format("{:.0f} NaNs", tally.nans);
-  const std::string infinities =
-      tally.infinities == 1 ? "1 infinity" : fmt::format("{:.0f} infinities", tally.infinities);
+  const double missing = missing_is_nan(config) ? tally.fills + tally.unwritten : 0;
+  std::vector<std::string> found;
+  if (missing > 0) found.push_back(missing_text(tally));
+  if (tally.nans > missing) found.push_back(amount(tally.nans - missing, "NaN", "NaNs"));
+  if (tally.infinities > 0) found.push_back(amount(tally.infinities, "infinity", "infinities"));
   throw Error(
       ExitCode::failed,
-      fmt::format(
-          "{} holds {}, the first at index {}. One value that isn't finite spoils every bin that it reaches: "
-          "replace them, as numpy.nan_to_num does",
-          array.name(),
-          tally.infinities == 0 ? nans
-          : tally.nans == 0     ? infinities
-                                : nans + " and " + infinities,
-          list_text(array.stored_index(index))));
+      fmt::format("{} holds {}, the first at index {}. One such value spoils every bin that it reaches: {}",
+                  array.name(), text::join(found, " and "), list_text(array.stored_index(index)),
+                  missing > 0 ? fill_advice : "replace them, as numpy.nan_to_num does"));
+}
+
+// For a case that goes on.
+std::string missing_warning(const StoredArray& array, const Tally& tally, const Config& config) {
+  const std::string fate =
+      !config.fill ? R"(As fill is "keep", they are used as they are stored, and may swamp the spectrum)"
+      : missing_is_nan(config) ? fmt::format("They count as NaN; {}", fill_advice)
+                               : fmt::format("{:g} stands in for them, as fill says", *config.fill);
+  return fmt::format("{} holds {}. {}", array.name(), missing_text(tally), fate);
 }
 
 void judge_range(const StoredArray& array, const Magnitudes& magnitudes, CaseData& data) {
@@ -130,9 +153,12 @@ Magnitudes scan_array(const StoredArray& array, const Box& box, CaseData& data, 
   const Coord shape = to_coord(array.extents(), written_axes);
   Tally tally;
   world.together([&] {
-    const auto fills = array.fill_values();
-    array.visit(box, written_axes, Scalar::float64,
-                [&](const HostBlock& piece) { tally_piece(piece, shape, fills, tally, on_value); });
+    const Missing missing = array.visit(box, written_axes, Scalar::float64, [&](const HostBlock& piece) {
+      tally_piece(piece, shape, tally, on_value);
+    });
+    tally.unwritten = static_cast<double>(missing.unwritten);
+    tally.fills = static_cast<double>(missing.fills);
+    if (missing.fills > 0 && !std::isnan(missing.fill)) tally.fill = missing.fill;
   });
   reduce(tally, world);
   if (data.may_be_masked && tally.nans > 0 && tally.infinities == 0) {
@@ -146,16 +172,10 @@ Magnitudes scan_array(const StoredArray& array, const Box& box, CaseData& data, 
   }
   // Every rank reaches the same verdict, but only an error that they have agreed on lets a job go on.
   world.together([&] {
-    if (!data.masked) refuse_not_finite(array, tally);
+    if (!data.masked) refuse_not_finite(array, tally, data.config);
     judge_range(array, tally.magnitudes, data);
   });
-  if (tally.fills > 0) {
-    data.warnings.push_back(
-        fmt::format("{} holds {:.0f} fill value{} of {:.6g}, which mark missing data but are used as "
-                    "numbers, and may swamp "
-                    "the spectrum. Replace them first",
-                    array.name(), tally.fills, tally.fills == 1 ? "" : "s", tally.fill));
-  }
+  if (tally.fills + tally.unwritten > 0) data.warnings.push_back(missing_warning(array, tally, data.config));
   return tally.magnitudes;
 }
 

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <utility>
 
+#include "bench/files/temporary_name.h"
 #include "bench/job/console.h"
 #include "bench/job/watchdog.h"
 #include "bench/job/watchdog_state.h"
@@ -65,6 +66,7 @@ void watchdog::record(const std::string& message) {
 
 void watchdog::end_now(ExitCode code) {
   state.abort_code = code;
+  remove_temporary_files();
   if (syscall(SYS_gettid) == getpid()) end_on_main_thread();
   // Only the main thread may call MPI, and it may be blocked in a library, so it is interrupted.
   std::signal(SIGUSR2, end_on_main_thread);

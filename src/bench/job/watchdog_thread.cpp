@@ -7,6 +7,7 @@
 #include <bit>
 #include <csignal>
 
+#include "bench/files/temporary_name.h"
 #include "bench/job/console.h"
 #include "bench/job/watchdog.h"
 #include "bench/job/watchdog_state.h"
@@ -50,6 +51,8 @@ void check_blocked_wait() {
   // too, so that rank 1 doesn't take it for dead.
   sleep_s(state.rank == 0 ? 0.1 : 0.3);
   record(message);  // The main thread may still be at it.
+  set_status_line("");
+  remove_temporary_files();
   if (state.abort_code != ExitCode::passed) std::_Exit(static_cast<int>(state.abort_code.load()));
   std::signal(SIGTERM, SIG_DFL);
   std::raise(SIGTERM);

@@ -131,7 +131,8 @@ ExitCode run_command(const Options& options, Job& job) {
     for (const Config& config : pending) {
       log.begin(config);
       report.begin(config);
-      CaseResult result = run_case(config, job, {.may_skip = list.swept, .preview = options.preview});
+      CaseResult result = run_case(
+          config, job, {.may_skip = list.swept, .preview = options.preview, .overwrite = options.overwrite});
       log.add(result);
       tally.add(result.status, result.code);
       report.end(std::move(result));

@@ -86,7 +86,8 @@ TransformRequest read_request(const Options& options, const Communicator& world)
     Json::to_cbor(config_json(config), packed);
   });
   world.broadcast(packed);
-  return {cases_from_json(Json::from_cbor(packed)).cases.front(), target, options.inverse, options.preview};
+  return {cases_from_json(Json::from_cbor(packed)).cases.front(), target, options.inverse, options.preview,
+          options.overwrite};
 }
 
 std::string summary(const TransformRequest& request, const Options& options, const CaseResult& result) {

@@ -17,9 +17,9 @@ struct Key {
 std::span<const Key<Request>> request_keys();
 
 // Those that only the command reads. The library passes over them, so that one config serves both.
-constexpr std::array<std::string_view, 15> command_key_names{
+constexpr std::array<std::string_view, 16> command_key_names{
     "name",   "kernel",     "input",     "seed",      "save",   "validate",   "duration_s", "expect",
-    "warmup", "iterations", "baselines", "timeout_s", "inject", "batch_axis", "unpack"};
+    "warmup", "iterations", "baselines", "timeout_s", "inject", "batch_axis", "unpack",     "fill"};
 
 // Null for a key of the command. Throws InputError, which suggests the nearest name, for an unknown one.
 const Key<Request>* find_request_key(const std::string& name);
