@@ -5,11 +5,13 @@
 #include <chrono>
 #include <thread>
 
+#include "bench/config/config_keys.h"
 #include "bench/job/console.h"
 #include "bench/job/launcher.h"
 #include "bench/job/memory_failure.h"
 #include "bench/job/version.h"
 #include "cli/commands.h"
+#include "cli/manual/manual.h"
 #include "support/text.h"
 
 namespace fftbench {
@@ -17,19 +19,22 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr const char* footer =
+constexpr const char* usage =
     R"(Without a command, "run" is meant. Start fftbench under srun or mpirun, or bare as one rank:
   fftbench --set shape=64x64x64
   mpirun -np 4 fftbench --config configs/cube512.json --output result.json
   srun --mpi={} fftbench verify --require gpu,nccl --strict
+)";
 
-Exit codes:
-  0  everything that ran passed, and something ran
+constexpr const char* exit_codes = R"(  0  everything that ran passed, and something ran
   1  a validation or an "expect" failed, compare found a regression, or links a slow link
   2  the command line, config or input file is wrong
   3  this machine can't do it: no such device or backend, too little memory, a time-out, an I/O error
+  4  inconclusive: the machine was too busy, or the noise too large, to judge
+)";
 
-"fftbench COMMAND --help" lists a command's options, and docs/config.md the config keys.)";
+constexpr const char* more_help =
+    R"("fftbench COMMAND --help" lists a command's options, and docs/config.md the config keys.)";
 
 // A list that grows by one word each time that the option is given.
 CLI::Option* add_repeatable(CLI::App& command, const char* name, Words& words, const char* type,
@@ -115,6 +120,7 @@ void define_plan(CLI::App& app, Options& options) {
       ->check(at_least(0));
   command.add_flag("--all", options.all, "List every rank and peer, however many");
   command.add_option("--format", options.format, "Text, JSON, or a Graphviz graph")
+      ->type_name("NAME")
       ->transform(CLI::IsMember({"text", "json", "dot"}, CLI::ignore_case));
   add_text(command, "--machine", options.machine, "NAME|FILE",
            "Predict fit and time on a machine such as h100x8, a100x4 or cpu128");
@@ -195,6 +201,34 @@ void define_config(CLI::App& app, Options& options) {
   add_text(command, "FILE", options.config, "FILE", "The config")->required();
 }
 
+CommandHelp help_of(const CLI::App& command) {
+  CommandHelp help{command.get_name(), command.get_description()};
+  for (const CLI::Option* option : command.get_options()) {
+    const bool is_repeated_help = command.get_parent() != nullptr && option == command.get_help_ptr();
+    if (option->get_group().empty() || is_repeated_help) continue;
+    OptionHelp& entry =
+        help.options.emplace_back(OptionHelp{option->get_name(), "", option->get_description()});
+    if (option->get_items_expected_max() == 0) continue;
+    entry.value = option->get_type_name();
+    entry.default_value = option->get_default_str();
+    // CLI11 shows a choice as TYPE:{a,b}.
+    if (const std::size_t at = entry.value.find(":{"); at != std::string::npos) {
+      entry.choices = CLI::detail::split(entry.value.substr(at + 2, entry.value.size() - at - 3), ',');
+      entry.value.resize(at);
+    }
+  }
+  return help;
+}
+
+void add_manual(CLI::App& app, const char* name, std::string (*make)(const Manual&), const char* help) {
+  const auto print = [&app, make] {
+    Manual manual{help_of(app), {}, config_key_names(), fmt::format(usage, srun_plugin()), exit_codes};
+    for (const CLI::App* command : app.get_subcommands({})) manual.commands.push_back(help_of(*command));
+    throw CLI::CallForVersion(make(manual), 0);
+  };
+  app.add_flag_callback(name, print, help);
+}
+
 bool takes_value(const CLI::App& app, const std::string& word) {
   return std::ranges::any_of(app.get_subcommands({}), [&](const CLI::App* command) {
     const CLI::Option* option = command->get_option_no_throw(word);
@@ -220,7 +254,8 @@ Words with_command(const CLI::App& app, Words words) {
                                    *word, text::join(names, ", ")));
     }
   }
-  if (words != Words{"--help"} && words != Words{"-h"}) words.insert(words.begin(), "run");
+  if (words.size() > 1 || app.get_option_no_throw(words.front()) == nullptr)
+    words.insert(words.begin(), "run");
   return words;
 }
 
@@ -242,7 +277,10 @@ std::optional<Options> parse(const Words& typed) {
   for (CLI::App* command : app.get_subcommands({})) {
     command->set_version_flag("--version", version_text)->group("");
   }
-  app.footer(fmt::format(footer, srun_plugin()));
+  add_manual(app, "--man-page", man_page, "Print the man page");
+  add_manual(app, "--bash-completion", bash_completion, "Print the completion script for bash");
+  app.footer(
+      fmt::format("{}\nExit codes:\n{}\n{}", fmt::format(usage, srun_plugin()), exit_codes, more_help));
   app.require_subcommand(0, 1);
 
   const Words words = with_command(app, {typed.begin() + 1, typed.end()});

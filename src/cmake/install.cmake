@@ -38,6 +38,11 @@ if(FFTBENCH_COMMAND)
   install(PROGRAMS scripts/plot DESTINATION ${data}/scripts)
   install(PROGRAMS scripts/lib/find-python DESTINATION ${data}/scripts/lib)
 
+  install(SCRIPT src/cmake/install_manual.cmake CODE "
+    set(program [[$<TARGET_FILE:fftbench>]] [[${PROJECT_BINARY_DIR}/manual]])
+    fftbench_install_manual(\${program} --man-page fftbench.1 man/man1)
+    fftbench_install_manual(\${program} --bash-completion fftbench bash-completion/completions)")
+
   set(links ${PROJECT_BINARY_DIR}/links)
   file(MAKE_DIRECTORY ${links})
   file(CREATE_LINK ../${data}/scripts/plot ${links}/fftbench-plot SYMBOLIC)

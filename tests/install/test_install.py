@@ -41,6 +41,9 @@ def check_installation(prefix, elsewhere):
     )
     assert str(program) in scripts and str(data / "scripts/plot") in scripts and str(ROOT) not in scripts
     assert "report.html" in run(prefix / "bin/fftbench-plot", "--help")
+    assert (prefix / "share/man/man1/fftbench.1").read_text() == run(program, "--man-page")
+    completion = prefix / "share/bash-completion/completions/fftbench"
+    assert completion.read_text() == run(program, "--bash-completion")
     assert os.access(data / "slurm/job.sbatch", os.X_OK)
 
 

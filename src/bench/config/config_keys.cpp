@@ -158,6 +158,14 @@ std::string name_of(Validate value) { return spell(spellings::validate, value); 
 std::string name_of(BatchAxis value) { return spell(spellings::batch_axis, value); }
 std::string name_of(Fault value) { return spell(spellings::fault, value); }
 
+std::vector<std::string> config_key_names() {
+  const Json all = config_json({});
+  std::vector<std::string> names;
+  for (const auto& item : all.items()) names.push_back(item.key());
+  names.emplace_back("sweep");
+  return names;
+}
+
 void read_key(const std::string& name, const Json& value, Config& config) {
   if (const Key<Request>* key = find_request_key(name)) return key->read(value, config);
   std::ranges::find(keys, name, &Key<Config>::name)->read(value, config);

@@ -8,6 +8,9 @@
 
 namespace fftbench {
 
+// Every key that a config may have.
+std::vector<std::string> config_key_names();
+
 // The value is never null. Throws InputError.
 void read_key(const std::string& name, const Json& value, Config& config);
 
