@@ -23,7 +23,7 @@ bool may_use_gpu(const Options& options) {
   try {
     return std::ranges::any_of(
         load_cases(options.config, options.overrides, {Request{.shape = {1, 1, 1}}}).cases,
-        [](const Config& config) { return config.device != DeviceKind::cpu; });
+        [](const Config& config) { return config.request.device != DeviceKind::cpu; });
   } catch (const Error&) {
     return true;  // The command says what is wrong, once the ranks can agree on it.
   }

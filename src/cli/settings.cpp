@@ -28,7 +28,7 @@ Config load_settings(const Options& options, const std::vector<std::string>& key
     }
     // The JSON spells out defaults that the command must be free to vary.
     given.erase("axes");
-    if (!list.cases.front().precision) given.erase("precision");
+    if (!list.cases.front().request.precision) given.erase("precision");
     packed = given.dump();
   });
   world.broadcast(packed);

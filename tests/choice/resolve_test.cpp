@@ -92,8 +92,7 @@ TEST(Resolve, MixedEnginesBecomeAListThatResolvesAlike) {
   const Problem plane{.shape = {1, 64, 1, 32}, .axes = {1, 3}};
   Strategy mixed;
   mixed.engines[1] = Engine::vendor;
-  Request config{.shape = {64, 32}};
-  fill_in_autos(config, plane, mixed);
+  const Request config = resolved_request({.shape = {64, 32}}, plane, mixed);
   EXPECT_EQ(config.engine, (std::vector{Engine::vendor, Engine::native}));
   const Strategy again = resolve_strategy(config, plane, cpus(1, 1));
   EXPECT_EQ(again.engines[1], Engine::vendor);

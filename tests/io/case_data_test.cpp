@@ -7,7 +7,7 @@ namespace {
 
 CaseData describe(const std::vector<std::string>& settings) {
   CaseData data = describe_case(load_cases({}, settings).cases.at(0));
-  refuse_combination(data.config, data.problem);
+  refuse_combination(data.config.request, data.problem);
   return data;
 }
 
@@ -18,15 +18,15 @@ TEST(CaseData, WrittenAxesLieWhereTheGridSplitsThem) {
   const CaseData plane = describe({"shape=[4,6]"});
   EXPECT_EQ(plane.problem.shape, (Coord{1, 4, 1, 6}));
   EXPECT_EQ(plane.problem.axes, (std::vector{1, 3}));
-  EXPECT_EQ(written_index({0, 3, 0, 5}, plane.config), (std::vector<Index>{3, 5}));
+  EXPECT_EQ(written_index({0, 3, 0, 5}, plane.config.request), (std::vector<Index>{3, 5}));
   const CaseData lines = describe({"shape=[5]", "batch=3"});
   EXPECT_EQ(lines.problem.shape, (Coord{3, 1, 1, 5}));
-  EXPECT_EQ(written_index({2, 0, 0, 4}, lines.config), (std::vector<Index>{2, 4}));
+  EXPECT_EQ(written_index({2, 0, 0, 4}, lines.config.request), (std::vector<Index>{2, 4}));
 }
 
 TEST(CaseData, TheLastListedAxisIsHalved) {
   const CaseData data = describe({"shape=[4,6,8]", "axes=[-1,0]"});
-  EXPECT_EQ(data.config.axes, (std::vector{2, 0}));
+  EXPECT_EQ(data.config.request.axes, (std::vector{2, 0}));
   EXPECT_EQ(output_shape(data.problem), (Coord{1, 3, 6, 8}));
 }
 

@@ -187,7 +187,7 @@ TEST(Overrides, TakeJsonOrBareWords) {
     "halo": {"width": [3, 3], "periodic": [true, false, true]}, "input": {"file": "a.h5", "dataset": "/g/x"},
     "save": null, "seed": 2, "kernel": {"file": "k.h5", "dataset": "7"}})");
   for (const auto& item : expected.items()) EXPECT_EQ(json[item.key()], item.value());
-  EXPECT_EQ(load_cases({}, {"shape=[4]"}).cases.at(0).shape, std::vector<Index>{4});
+  EXPECT_EQ(load_cases({}, {"shape=[4]"}).cases.at(0).request.shape, std::vector<Index>{4});
   expect_refusal([] { load_cases({}, {}); }, {"--config", "--set shape"});
   expect_refusal([] { load_cases({}, {"shape"}); }, {"KEY=VALUE"});
   expect_refusal([] { load_cases({}, {"shape=[4,4"}); }, {"--set shape=[4,4", "not valid JSON"});

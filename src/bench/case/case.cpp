@@ -24,7 +24,6 @@ CaseResult Case::carry_out(const Config& requested, Job& job, const CaseOptions&
     run.give_verdict();
   } catch (const Error& error) {
     if (dynamic_cast<const Agreed*>(&error) == nullptr) throw;
-    result.config = run.data.config;
     result.status = error.code() == ExitCode::failed ? Status::failed
                     : run.may_skip_                  ? Status::skipped
                                                      : Status::error;
@@ -74,14 +73,21 @@ void Case::plan_validation(Validate method, bool reads_output) {
   need = memory_need(footprint(plan, choice.strategy), choice.strategy.device, extra_);
 }
 
+void Case::describe(const std::function<CaseData()>& read) {
+  world().together([&] {
+    data = read();
+    result.config = data.config;
+  });
+}
+
 void Case::admit(bool reads_output) {
   constexpr Index most_points_gathered = Index{1} << 30;
   may_skip_ = options.may_skip;
-  choice = choose(data.config, data.problem, job);
+  choice = choose(data.config.request, data.problem, job);
   const Strategy strategy = choice.strategy;
-  fill_in_autos(data.config, data.problem, strategy);
+  result.config.request = resolved_request(data.config.request, data.problem, strategy);
   warn(choice.warnings);
-  std::optional<Validate>& method = data.config.validate;
+  std::optional<Validate>& method = result.config.validate;
   if (!method && product(data.problem.shape) <= most_points_gathered) {
     plan_validation(Validate::gather, reads_output);
     if (!job.memory_shortage(need)) method = Validate::gather;
@@ -101,7 +107,6 @@ void Case::admit(bool reads_output) {
   if (data.problem.narrow_wire() && (data.input_file || data.kernel_file))
     choice = plan_for(data.problem, strategy, job);
   warn(std::exchange(data.warnings, {}));
-  result.config = data.config;
   result.shared_device = job.shared_device(strategy.device);
   result.shared_core = job.shared_core(strategy.device == DeviceKind::cpu ? strategy.threads : 1);
   result.staged = strategy.staged;

@@ -28,8 +28,10 @@ class Case : Immovable {
   static CaseResult carry_out(const Config& requested, Job& job, const CaseOptions& options,
                               const std::function<void(Case&)>& work);
 
-  // For `data` as the work has described it. Resolves the autos, all but warmup and iterations, and reads the
-  // input files. Refuses a case that this job can't run, or has no room for.
+  void describe(const std::function<CaseData()>& read);  // Sets `data`.
+
+  // Resolves the autos in the result's config, all but warmup and iterations, and reads the input files.
+  // Refuses a case that this job can't run, or has no room for.
   void admit(bool reads_output);
 
   void bind();

@@ -210,7 +210,7 @@ std::string find_failure(const CaseResult& result, const Choice& choice) {
 
 void check_and_time(Case& run) {
   CaseData& data = run.data;
-  run.world().together([&] { data = describe_case(run.result.requested); });
+  run.describe([&] { return describe_case(run.result.requested); });
   check_save(data, run.options.overwrite, run.world());
   run.admit(data.config.save || data.config.inject);
   const Strategy& strategy = run.choice.strategy;

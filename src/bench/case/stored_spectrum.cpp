@@ -38,7 +38,7 @@ std::vector<Number> read_list(const Json& value, Index least, Index most, std::s
 }
 
 bool fits(const CaseData& data, const StoredArray& spectrum) {
-  return to_coord(spectrum.extents(), static_cast<int>(data.config.shape.size())) ==
+  return to_coord(spectrum.extents(), static_cast<int>(data.config.request.shape.size())) ==
          output_shape(data.problem);
 }
 
@@ -90,7 +90,8 @@ std::vector<Box> split_off_zeros(const Box& plane, const std::vector<int>& axes)
 }  // namespace
 
 NewDataset new_dataset(const CaseData& data, const std::string& path, Element element, const Coord& shape) {
-  return {path, element, shape, data.file_batch.extents(shape, static_cast<int>(data.config.shape.size())),
+  return {path, element, shape,
+          data.file_batch.extents(shape, static_cast<int>(data.config.request.shape.size())),
           std::min(data.file_batch.last.value_or(1), shape[batch_dim])};
 }
 
@@ -99,21 +100,21 @@ NewDataset input_dataset(const CaseData& data, const std::string& path) {
 }
 
 NewDataset output_dataset(const CaseData& data, const std::string& path) {
-  const Config& config = data.config;
+  const Request& request = data.config.request;
   NewDataset dataset = new_dataset(data, path, data.problem.output_element(), output_shape(data.problem));
   if (data.problem.workload == Workload::gradient) {
-    dataset.extents = written_output_index(dataset.shape, config);
+    dataset.extents = written_output_index(dataset.shape, request);
     dataset.interleaved = 1;
   }
   if (data.problem.has_spectrum()) {
-    dataset.attributes = {{"real_shape", config.shape},
-                          {"axes", std::vector<Index>(config.axes.begin(), config.axes.end())},
-                          {"norm", name_of(config.norm)},
-                          {"transform", transform_name(config)}};
+    dataset.attributes = {{"real_shape", request.shape},
+                          {"axes", std::vector<Index>(request.axes.begin(), request.axes.end())},
+                          {"norm", name_of(request.norm)},
+                          {"transform", transform_name(request)}};
     std::vector<std::string> kinds;
     for (const int dim : data.problem.axes) kinds.push_back(name_of(data.problem.kinds[dim]));
     if (data.problem.has_real_kinds()) dataset.attributes.push_back({"kinds", text::join(kinds, ",")});
-    if (!config.cutoff.empty()) dataset.attributes.push_back({"cutoff", config.cutoff});
+    if (!request.cutoff.empty()) dataset.attributes.push_back({"cutoff", request.cutoff});
     if (data.file_batch.last) dataset.attributes.push_back({"batch_axis", name_of(BatchAxis::last)});
   }
   return dataset;
@@ -122,13 +123,15 @@ NewDataset output_dataset(const CaseData& data, const std::string& path) {
 Config stored_settings(const StoredArray& spectrum) {
   Config config;
   read_attribute(spectrum, "real_shape",
-                 [&](const Json& v) { config.shape = read_list<Index>(v, 1, limits::extent, 3); });
-  read_attribute(spectrum, "axes", [&](const Json& v) { config.axes = read_list<int>(v, -3, 2, 3); });
-  read_attribute(spectrum, "norm", [&](const Json& v) { config.norm = read_name(v, spellings::norm); });
+                 [&](const Json& v) { config.request.shape = read_list<Index>(v, 1, limits::extent, 3); });
+  read_attribute(spectrum, "axes", [&](const Json& v) { config.request.axes = read_list<int>(v, -3, 2, 3); });
+  read_attribute(spectrum, "norm",
+                 [&](const Json& v) { config.request.norm = read_name(v, spellings::norm); });
   read_attribute(spectrum, "transform", [&](const Json& v) { read_key("transform", v, config); });
   read_attribute(spectrum, "kinds", [&](const Json& v) { read_key("kinds", v, config); });
-  read_attribute(spectrum, "cutoff",
-                 [&](const Json& v) { config.cutoff = read_list<Index>(v, no_cutoff, limits::extent, 3); });
+  read_attribute(spectrum, "cutoff", [&](const Json& v) {
+    config.request.cutoff = read_list<Index>(v, no_cutoff, limits::extent, 3);
+  });
   read_attribute(spectrum, "batch_axis", [&](const Json& v) { read_key("batch_axis", v, config); });
   return config;
 }
@@ -136,29 +139,32 @@ Config stored_settings(const StoredArray& spectrum) {
 CaseData describe_inverse(const Config& requested, const StoredArray& spectrum) {
   Config config = requested;
   const std::vector<Index>& extents = spectrum.extents();
-  if (config.shape.empty()) {
-    if (transform_name(config) == "r2c" || !config.cutoff.empty()) ask_for_shape(spectrum);
-    const bool batched =
-        spectrum.moved_batch().last || extents.size() == dims || (extents.size() > 1 && config.batch > 1);
-    config.shape.assign(extents.begin() + (batched ? 1 : 0), extents.end());
+  if (config.request.shape.empty()) {
+    if (transform_name(config.request) == "r2c" || !config.request.cutoff.empty()) ask_for_shape(spectrum);
+    const bool batched = spectrum.moved_batch().last || extents.size() == dims ||
+                         (extents.size() > 1 && config.request.batch > 1);
+    config.request.shape.assign(extents.begin() + (batched ? 1 : 0), extents.end());
   }
-  const bool lines_up = extents.size() == config.shape.size() || extents.size() == config.shape.size() + 1;
-  if (!config.batch && extents.size() > config.shape.size()) config.batch = extents.front();
+  const bool lines_up =
+      extents.size() == config.request.shape.size() || extents.size() == config.request.shape.size() + 1;
+  if (!config.request.batch && extents.size() > config.request.shape.size())
+    config.request.batch = extents.front();
   config.input = {};
   CaseData data = describe_case(config);
-  if (lines_up && !config.real && !fits(data, spectrum)) {
-    config.real = false;
+  if (lines_up && !config.request.real && !fits(data, spectrum)) {
+    config.request.real = false;
     if (CaseData complex = describe_case(config); fits(complex, spectrum)) data = complex;
   }
   if (!lines_up || !fits(data, spectrum)) {
-    throw InputError(fmt::format(
-        "{} has the shape {}, but the {} spectrum of the shape {} over the axes {} has {}. "
-        "Correct shape, axes, batch or transform with --set",
-        spectrum.name(), list_text(extents), transform_name(data.config), list_text(config.shape),
-        list_text(data.config.axes), list_text(written_index(output_shape(data.problem), data.config))));
+    throw InputError(
+        fmt::format("{} has the shape {}, but the {} spectrum of the shape {} over the axes {} has {}. "
+                    "Correct shape, axes, batch or transform with --set",
+                    spectrum.name(), list_text(extents), transform_name(data.config.request),
+                    list_text(config.request.shape), list_text(data.config.request.axes),
+                    list_text(written_index(output_shape(data.problem), data.config.request))));
   }
   data.input = nullptr;
-  data.file_batch = file_batch_of(spectrum, static_cast<int>(config.shape.size()), requested);
+  data.file_batch = file_batch_of(spectrum, static_cast<int>(config.request.shape.size()), requested);
   data.warnings = spectrum.warnings();
   return data;
 }

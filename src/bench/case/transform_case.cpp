@@ -55,7 +55,7 @@ std::unique_ptr<OutputFile> write(Case& run, const OutputSpec& target, const Hos
 
 void forward(Case& run, const TransformRequest& request) {
   CaseData& data = run.data;
-  run.world().together([&] { data = describe_case(request.config); });
+  run.describe([&] { return describe_case(request.config); });
   const OutputSpec target{request.target.file,
                           {output_dataset(data, request.target.dataset)},
                           {data.input_file},
@@ -70,21 +70,21 @@ void forward(Case& run, const TransformRequest& request) {
 void inverse(Case& run, const TransformRequest& request) {
   CaseData& data = run.data;
   std::shared_ptr<const StoredArray> stored;
-  run.world().together([&] {
+  run.describe([&] {
     stored = open_field(request.config.input, request.config);
-    data = describe_inverse(request.config, *stored);
-    if (!data.problem.narrow_wire()) return;
+    CaseData described = describe_inverse(request.config, *stored);
+    described.config.input = {Signal::file, request.config.input.file, stored->dataset_path()};
+    if (!described.problem.narrow_wire()) return described;
     throw InputError(
         R"(a narrow wire is scaled by the field's range, which --inverse doesn't know beforehand. Set wire to "exact")");
   });
-  data.config.input = {Signal::file, request.config.input.file, stored->dataset_path()};
   const OutputSpec target{
       request.target.file, {input_dataset(data, request.target.dataset)}, {stored}, request.overwrite};
   prepare(run, target);
   const View& bins = run.session->plan().output;
   scan_array(*stored, bins.box, data, run.world());
   run.warn(data.warnings);
-  const auto axis_count = static_cast<int>(data.config.shape.size());
+  const auto axis_count = static_cast<int>(data.config.request.shape.size());
   const Source spectrum = unmasked(hermitian_part(stored_source(stored, axis_count), data.problem), data);
   std::vector<std::byte> spare;
   const auto file = write(run, target, compute(run, Stage::inverse, spectrum, spare));

@@ -42,7 +42,7 @@ void remove_setting(std::vector<Setting>& settings, const std::string& key) {
 }
 
 void put_setting(std::vector<Setting>& settings, const Setting& setting) {
-  within(setting.origin, [&] { find_request_key(setting.key); });
+  within(setting.origin, [&] { require_known_key(setting.key); });
   if (Setting* const earlier = find_setting(settings, setting.key)) {
     *earlier = setting;
   } else {
@@ -184,19 +184,19 @@ std::optional<Config> case_at(Index place, const Settings& settings, const Confi
   }
   if (!workloads) return config;
   for (std::size_t k = 0; k < choices.size(); k++) {
-    if (choices[k] > 0 && !concerns(settings.swept[k].key, config.workload)) return std::nullopt;
+    if (choices[k] > 0 && !concerns(settings.swept[k].key, config.request.workload)) return std::nullopt;
   }
-  if (!concerns("halo", config.workload)) config.halo = defaults.halo;
-  if (!concerns("kinds", config.workload)) config.kinds.clear();
-  if (!concerns("cutoff", config.workload)) config.cutoff.clear();
-  if (!concerns("boundary", config.workload)) config.boundary.clear();
-  if (!concerns("lengths", config.workload)) config.lengths.clear();
-  if (!concerns("laplacian", config.workload)) config.second_order = false;
-  if (!concerns("kernel", config.workload)) {
+  if (!concerns("halo", config.request.workload)) config.request.halo = defaults.request.halo;
+  if (!concerns("kinds", config.request.workload)) config.request.kinds.clear();
+  if (!concerns("cutoff", config.request.workload)) config.request.cutoff.clear();
+  if (!concerns("boundary", config.request.workload)) config.request.boundary.clear();
+  if (!concerns("lengths", config.request.workload)) config.request.lengths.clear();
+  if (!concerns("laplacian", config.request.workload)) config.request.second_order = false;
+  if (!concerns("kernel", config.request.workload)) {
     config.kernel = defaults.kernel;
-    config.linear = defaults.linear;
-    config.kernel_shape = defaults.kernel_shape;
-    config.kernel_gain = defaults.kernel_gain;
+    config.request.linear = defaults.request.linear;
+    config.request.kernel_shape = defaults.request.kernel_shape;
+    config.request.kernel_gain = defaults.request.kernel_gain;
   }
   return config;
 }
@@ -229,7 +229,7 @@ CaseList expand(Settings settings, const Config& defaults) {
   for (Index place = 0, count = case_count(settings.swept); place < count; place++) {
     std::optional<Config> config = case_at(place, settings, fixed, defaults);
     if (!config) continue;
-    if (config->shape.empty() && config->input.signal != Signal::file) {
+    if (config->request.shape.empty() && config->input.signal != Signal::file) {
       throw InputError(
           R"("shape" is missing. Add one to the config, such as "shape": [64, 64, 64], or pass --set shape=64x64x64)");
     }
@@ -243,7 +243,7 @@ CaseList expand(Settings settings, const Config& defaults) {
 
 CaseList load_cases(const std::optional<std::string>& path, const std::vector<std::string>& overrides,
                     const Config& defaults) {
-  if (!path && overrides.empty() && defaults.shape.empty() && defaults.input.signal != Signal::file) {
+  if (!path && overrides.empty() && defaults.request.shape.empty() && defaults.input.signal != Signal::file) {
     throw InputError(
         "there is no config. Pass --config FILE, or at least a shape, as in --set shape=64x64x64");
   }

@@ -36,10 +36,11 @@ struct Expectations {
   bool operator==(const Expectations&) const = default;
 };
 
-struct Config : Request {
+struct Config {
+  Request request;
+
   std::string name;
   DataSpec kernel;
-
   DataSpec input;
   std::uint64_t seed = 12345;
   std::optional<std::string> save;

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "config/keys.h"
+#include "config/passed_over_keys.h"
 #include "config/size_limits.h"
 #include "support/error.h"
 
@@ -150,7 +151,7 @@ constexpr Key<Config> keys[] = {
     {"fill", read_fill, write_fill},
 };
 
-static_assert(std::ranges::equal(keys, command_key_names, {}, &Key<Config>::name));
+static_assert(std::ranges::equal(keys, passed_over_keys, {}, &Key<Config>::name));
 
 }  // namespace
 
@@ -166,18 +167,37 @@ std::vector<std::string> config_key_names() {
   return names;
 }
 
+void require_known_key(const std::string& name) {
+  if (find_request_key(name) != nullptr || std::ranges::count(keys, name, &Key<Config>::name) > 0) return;
+  const std::string word = folded(name);
+  if (word == "output") refuse_key(name, R"(Results go where --output says, and arrays where "save" says)");
+  if (word == "ranks" || word == "nodes")
+    refuse_key(name, R"(The launcher sets the ranks, and "pdims" their grid)");
+  std::vector<std::string_view> names{"sweep"};
+  for (const auto& key : keys) names.push_back(key.name);
+  refuse_key(name, suggest_key(name, names,
+                               {{"niter", "iterations"},
+                                {"iters", "iterations"},
+                                {"repeats", "iterations"},
+                                {"ntrials", "iterations"},
+                                {"file", "input"},
+                                {"dataset", "input"},
+                                {"max-median-s", "expect"},
+                                {"validation", "validate"}}));
+}
+
 void read_key(const std::string& name, const Json& value, Config& config) {
-  if (const Key<Request>* key = find_request_key(name)) return key->read(value, config);
+  if (const Key<Request>* key = find_request_key(name)) return key->read(value, config.request);
   std::ranges::find(keys, name, &Key<Config>::name)->read(value, config);
 }
 
 Json config_json(const Config& config) {
   Json json{{"name", config.name}};
-  json.update(request_json(config));
+  json.update(request_json(config.request));
   for (const auto& key : keys) json[std::string(key.name)] = key.write(config);
   // A default that a file's header may overrule stays null until the file has been read.
-  if (config.input.signal == Signal::file && !config.real) json["transform"] = nullptr;
-  if (config.input.signal == Signal::file && !config.batch) json["batch"] = nullptr;
+  if (config.input.signal == Signal::file && !config.request.real) json["transform"] = nullptr;
+  if (config.input.signal == Signal::file && !config.request.batch) json["batch"] = nullptr;
   return json;
 }
 

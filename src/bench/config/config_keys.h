@@ -11,7 +11,10 @@ namespace fftbench {
 // Every key that a config may have.
 std::vector<std::string> config_key_names();
 
-// The value is never null. Throws InputError.
+// Throws InputError, which suggests the nearest key.
+void require_known_key(const std::string& name);
+
+// The key is known, and the value is never null. Throws InputError.
 void read_key(const std::string& name, const Json& value, Config& config);
 
 // A file, and a dataset in it if the text is FILE:/DATASET.

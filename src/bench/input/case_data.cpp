@@ -14,7 +14,7 @@
 namespace fftbench {
 namespace {
 
-int axis_count(const Config& config) { return static_cast<int>(config.shape.size()); }
+int axis_count(const Request& request) { return static_cast<int>(request.shape.size()); }
 
 std::shared_ptr<const StoredArray> adopt(std::shared_ptr<const StoredArray> array, DataSpec& location,
                                          CaseData& data) {
@@ -25,73 +25,73 @@ std::shared_ptr<const StoredArray> adopt(std::shared_ptr<const StoredArray> arra
 
 // Splits the file's extents into the batch and the shape, as far as the config leaves them open.
 void adopt_extents(const StoredArray& array, CaseData& data) {
-  Config& config = data.config;
+  Request& request = data.config.request;
   std::vector<Index> shape = array.extents();
   const bool is_moved = array.moved_batch().last.has_value();
   const bool batched =
-      is_moved || (shape.size() > 1 && (config.shape.empty() ? shape.size() == dims || config.batch > 1
-                                                             : shape.size() > config.shape.size()));
+      is_moved || (shape.size() > 1 && (request.shape.empty() ? shape.size() == dims || request.batch > 1
+                                                              : shape.size() > request.shape.size()));
   const Index batch = batched ? shape.front() : 1;
   if (batched) shape.erase(shape.begin());
-  if (!config.shape.empty() && config.shape != shape) {
+  if (!request.shape.empty() && request.shape != shape) {
     throw InputError(fmt::format("shape is {}, but {} has the shape {}. Correct shape, or leave it out",
-                                 list_text(config.shape), array.name(), list_text(array.stored_extents())));
+                                 list_text(request.shape), array.name(), list_text(array.stored_extents())));
   }
-  if (config.batch.value_or(batch) != batch) {
+  if (request.batch.value_or(batch) != batch) {
     throw InputError(
         fmt::format("batch is {}, but {} has the shape {}. In a file, the batch is one more dimension, where "
                     "batch_axis says: correct batch, or leave it out",
-                    *config.batch, array.name(), list_text(array.stored_extents())));
+                    *request.batch, array.name(), list_text(array.stored_extents())));
   }
-  if (batched && !is_moved && batch > 1 && !config.batch && config.shape.empty()) {
+  if (batched && !is_moved && batch > 1 && !request.batch && request.shape.empty()) {
     data.warnings.push_back(fmt::format(
         R"({} has four dimensions, so it is read as a batch of {} fields of the shape {}. If its last one counts a vector's components, set batch_axis to "last")",
         array.name(), batch, list_text(shape)));
   }
-  data.file_batch = file_batch_of(array, static_cast<int>(shape.size()), config);
-  config.shape = shape;
-  config.batch = batch;
+  data.file_batch = file_batch_of(array, static_cast<int>(shape.size()), data.config);
+  request.shape = shape;
+  request.batch = batch;
 }
 
-void require_c2c(const StoredArray& array, Config& config) {
+void require_c2c(const StoredArray& array, Request& request) {
   if (!array.element().complex) return;
-  if (config.real.value_or(false)) {
+  if (request.real.value_or(false)) {
     throw InputError(
         fmt::format("{} is complex, but the transform is {}, which takes real data. Set transform to \"c2c\"",
-                    array.name(), transform_name(config)));
+                    array.name(), transform_name(request)));
   }
-  config.real = false;
+  request.real = false;
 }
 
 double random_bound(const Problem& problem) { return problem.real ? 0.5 : 0.5 * std::numbers::sqrt2; }
 
 void open_kernel(CaseData& data) {
   Config& config = data.config;
-  if (config.workload != Workload::convolve) {
+  if (config.request.workload != Workload::convolve) {
     throw InputError(fmt::format(
         R"(kernel is set, but the workload is "{}". Set workload to "convolve", or remove kernel)",
-        name_of(config.workload)));
+        name_of(config.request.workload)));
   }
   const auto kernel = std::make_shared<StoredArray>(config.kernel, config.unpack, config.fill);
   const std::size_t rank = kernel->extents().size();
-  if (config.batch_axis == BatchAxis::last && rank > config.shape.size())
-    kernel->take_last_as_batch(rank > config.shape.size() + 1);
+  if (config.batch_axis == BatchAxis::last && rank > config.request.shape.size())
+    kernel->take_last_as_batch(rank > config.request.shape.size() + 1);
   data.kernel_file = adopt(kernel, config.kernel, data);
   const std::vector<Index>& extents = data.kernel_file->extents();
-  if (!config.kernel_shape.empty() && config.kernel_shape != extents) {
+  if (!config.request.kernel_shape.empty() && config.request.kernel_shape != extents) {
     throw InputError(fmt::format("kernel_shape is {}, but {} has the shape {}. Correct it, or leave it out",
-                                 list_text(config.kernel_shape), data.kernel_file->name(),
+                                 list_text(config.request.kernel_shape), data.kernel_file->name(),
                                  list_text(extents)));
   }
-  config.kernel_shape = extents;
-  config.real = config.real.value_or(true);
-  require_c2c(*data.kernel_file, config);
+  config.request.kernel_shape = extents;
+  config.request.real = config.request.real.value_or(true);
+  require_c2c(*data.kernel_file, config.request);
 }
 
 void describe_kernel(CaseData& data) {
   Problem& problem = data.problem;
   if (data.kernel_file) {
-    data.kernel = stored_source(data.kernel_file, axis_count(data.config));
+    data.kernel = stored_source(data.kernel_file, axis_count(data.config.request));
   } else {
     problem.kernel_gain = random_bound(problem) * static_cast<double>(kernel_size(problem));
     data.kernel = random_kernel_source(problem.kernel_shape, data.config.seed);
@@ -101,7 +101,7 @@ void describe_kernel(CaseData& data) {
 void describe_input(CaseData& data) {
   Problem& problem = data.problem;
   if (data.input_file) {
-    data.input = stored_source(data.input_file, axis_count(data.config));
+    data.input = stored_source(data.input_file, axis_count(data.config.request));
   } else if (data.config.input.signal == Signal::plane_waves) {
     data.input = plane_wave_source(problem.shape, data.config.seed);
     problem.input_bound = 1;
@@ -116,7 +116,8 @@ void describe_input(CaseData& data) {
 std::shared_ptr<const StoredArray> open_field(const DataSpec& location, const Config& config) {
   auto array = std::make_shared<StoredArray>(location, config.unpack, config.fill);
   const std::size_t rank = array->extents().size();
-  const std::size_t axes = config.shape.empty() ? std::min<std::size_t>(rank - 1, 3) : config.shape.size();
+  const std::size_t axes =
+      config.request.shape.empty() ? std::min<std::size_t>(rank - 1, 3) : config.request.shape.size();
   if (config.batch_axis == BatchAxis::last && rank > axes && axes > 0)
     array->take_last_as_batch(rank > axes + 1);
   if (array->extents().size() <= dims) return array;
@@ -127,7 +128,7 @@ std::shared_ptr<const StoredArray> open_field(const DataSpec& location, const Co
 
 FileBatch file_batch_of(const StoredArray& array, int written_axes, const Config& requested) {
   if (array.moved_batch().last) return array.moved_batch();
-  if (std::ssize(array.extents()) <= written_axes || requested.batch == 1) return {};
+  if (std::ssize(array.extents()) <= written_axes || requested.request.batch == 1) return {};
   return {array.extents().front()};
 }
 
@@ -145,16 +146,20 @@ CaseData describe_case(const Config& requested) {
   if (config.input.signal == Signal::file) {
     data.input_file = adopt(open_field(config.input, config), config.input, data);
     adopt_extents(*data.input_file, data);
-    require_c2c(*data.input_file, config);
+    require_c2c(*data.input_file, config.request);
   }
   if (config.kernel.signal == Signal::file) open_kernel(data);
-  data.problem = data.kernel_file
-                     ? describe_problem(config, "the kernel " + data.kernel_file->name() + " of shape")
-                     : describe_problem(config);
-  if (!data.input_file && config.batch > 1)
-    (config.batch_axis == BatchAxis::last ? data.file_batch.last : data.file_batch.first) = config.batch;
+  Description described =
+      data.kernel_file
+          ? describe_request(config.request, "the kernel " + data.kernel_file->name() + " of shape")
+          : describe_request(config.request);
+  config.request = std::move(described.request);
+  data.problem = std::move(described.problem);
+  if (!data.input_file && config.request.batch > 1)
+    (config.batch_axis == BatchAxis::last ? data.file_batch.last : data.file_batch.first) =
+        config.request.batch;
   describe_input(data);
-  if (config.workload == Workload::convolve) describe_kernel(data);
+  if (config.request.workload == Workload::convolve) describe_kernel(data);
   return data;
 }
 

@@ -16,7 +16,7 @@ class MaskedMembers;
 class StoredArray;
 
 struct CaseData {
-  Config config;    // With shape, real, precision, axes, batch and dataset paths filled in.
+  Config config;    // With its defaults and dataset paths spelled out. Its autos stay.
   Problem problem;  // Its bounds are right for generated data, and for files after scan_files.
   Source input;
   Source kernel;  // For convolve, over problem.kernel_shape.

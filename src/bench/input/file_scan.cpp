@@ -149,7 +149,7 @@ double usable_bound(double bound) { return bound > 0 ? bound * (1 + 0x1p-20) : 1
 
 Magnitudes scan_array(const StoredArray& array, const Box& box, CaseData& data, const Communicator& world,
                       const std::function<void(const Coord&, double)>& on_value) {
-  const auto written_axes = static_cast<int>(data.config.shape.size());
+  const auto written_axes = static_cast<int>(data.config.request.shape.size());
   const Coord shape = to_coord(array.extents(), written_axes);
   Tally tally;
   world.together([&] {

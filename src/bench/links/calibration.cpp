@@ -19,15 +19,15 @@ class Trial {
     config.name = "calibration";
     const double points = std::exp2(device == DeviceKind::gpu ? 27 : 24) * node.world().size();
     const Index side = round_up(static_cast<Index>(std::cbrt(points)), 64);
-    config.shape.assign(3, side);
-    config.device = device;
-    config.backend = backend;
+    config.request.shape.assign(3, side);
+    config.request.device = device;
+    config.request.backend = backend;
     config.validate = Validate::none;
     result_ = run_case(config, node, {.progress = false, .sampling_s = 4});
     if (result_.timing.empty())
       throw MachineError("--machine-output can't time a transform: " + result_.reason);
-    Config resolved = result_.config;
-    choice_ = choose(resolved, describe_problem(resolved), node);
+    const auto [request, problem] = describe_request(result_.config.request);
+    choice_ = choose(request, problem, node);
   }
 
   double copy_bytes_per_s() const {

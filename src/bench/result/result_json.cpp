@@ -51,7 +51,7 @@ Json check_json(const Check& check, const Config& config) {
   json["max_rel"] = figure(check.max_rel);
   if (check.worst) {
     Json& worst = json["worst"];
-    worst["index"] = written_output_index(check.worst->index, config);
+    worst["index"] = written_output_index(check.worst->index, config.request);
     worst["rank"] = check.worst->rank;
     worst["found"] = complex_json(check.worst->found);
     worst["expected"] = complex_json(check.worst->expected);

@@ -10,27 +10,27 @@
 namespace fftbench {
 namespace {
 
-std::string shape_cell(const Config& config) {
+std::string shape_cell(const Request& request) {
   std::vector<std::string> extents;
-  for (const Index extent : config.shape) extents.push_back(std::to_string(extent));
-  const Index batch = config.batch.value_or(1);
+  for (const Index extent : request.shape) extents.push_back(std::to_string(extent));
+  const Index batch = request.batch.value_or(1);
   return (batch > 1 ? fmt::format("{} of ", batch) : "") + text::join(extents, "x");
 }
 
-std::string kind_cell(const Config& config) {
+std::string kind_cell(const Request& request) {
   const auto brief = [](Scalar scalar) { return fmt::format("f{}", 8 * bytes_of(scalar)); };
-  const bool real = config.real.value_or(true);
-  std::string cell = config.workload == Workload::fft ? transform_name(config)
-                                                      : name_of(config.workload) + (real ? "" : " complex");
-  cell += variant_text(config);
-  cell += " " + brief(config.precision.value_or(Scalar::float32));
-  return config.wire ? cell + " wire " + brief(*config.wire) : cell;
+  const bool real = request.real.value_or(true);
+  std::string cell = request.workload == Workload::fft ? transform_name(request)
+                                                       : name_of(request.workload) + (real ? "" : " complex");
+  cell += variant_text(request);
+  cell += " " + brief(request.precision.value_or(Scalar::float32));
+  return request.wire ? cell + " wire " + brief(*request.wire) : cell;
 }
 
-std::string engine_cell(const Config& config) {
-  if (config.workload == Workload::transpose || config.workload == Workload::halo) return "-";
+std::string engine_cell(const Request& request) {
+  if (request.workload == Workload::transpose || request.workload == Workload::halo) return "-";
   std::vector<std::string> names;
-  for (const Engine engine : config.engine) names.push_back(name_of(engine));
+  for (const Engine engine : request.engine) names.push_back(name_of(engine));
   return names.empty() ? "auto" : text::join(names, ",");
 }
 
@@ -39,9 +39,9 @@ std::string choice_cell(const std::optional<Choice>& choice) {
   return choice ? name_of(*choice) : "auto";
 }
 
-std::string pdims_cell(const Config& config) {
-  const auto entry = [&](int i) { return config.pdims[i] ? std::to_string(*config.pdims[i]) : "auto"; };
-  return config.pdims[0] || config.pdims[1] ? entry(0) + "x" + entry(1) : "auto";
+std::string pdims_cell(const Request& request) {
+  const auto entry = [&](int i) { return request.pdims[i] ? std::to_string(*request.pdims[i]) : "auto"; };
+  return request.pdims[0] || request.pdims[1] ? entry(0) + "x" + entry(1) : "auto";
 }
 
 bool has_unreliable(const Timings& timings) {
@@ -75,14 +75,14 @@ bool took_turns(const CaseResult& result) {
 bool in_cache(const CaseResult& result) { return result.limit && result.limit->fits_in_cache; }
 
 text::Row case_row(const CaseResult& result, const std::vector<std::string>& keys) {
-  const Config& config = result.config;
+  const Request& request = result.config.request;
   text::Row row{case_label(result.requested, keys),
-                shape_cell(config),
-                kind_cell(config),
-                choice_cell(config.device),
-                pdims_cell(config),
-                choice_cell(config.backend) + (result.staged ? " staged" : ""),
-                engine_cell(config)};
+                shape_cell(request),
+                kind_cell(request),
+                choice_cell(request.device),
+                pdims_cell(request),
+                choice_cell(request.backend) + (result.staged ? " staged" : ""),
+                engine_cell(request)};
   add_figures(row, result.timing, result.flops, result.validation);
   row.push_back(name_of(result.status) + (took_turns(result) ? " *" : "") + (in_cache(result) ? " ^" : ""));
   return row;
@@ -234,7 +234,7 @@ std::string results_table(const std::vector<CaseResult>& results, const std::vec
     std::erase(unshown, key);
   }
   const auto ffts = std::count_if(results.begin(), results.end(), [](const CaseResult& result) {
-    return result.config.workload == Workload::fft;
+    return result.config.request.workload == Workload::fft;
   });
   const char* first_time = ffts == std::ssize(results) ? "forward" : ffts == 0 ? "apply" : "fwd/apply";
   std::vector<text::Row> rows{{"case", "shape", "kind", "device", "pdims", "backend", "engine", first_time,

@@ -18,9 +18,10 @@ std::string value_text(std::complex<double> value, bool complex) {
                  : fmt::format("{:.8g}", value.real());
 }
 
-bool has_complex_input(const Config& config) { return !config.real.value_or(true); }
-bool has_complex_output(const Config& config) {
-  return has_complex_input(config) || (config.workload == Workload::fft && transform_name(config) != "r2r");
+bool has_complex_input(const Request& request) { return !request.real.value_or(true); }
+bool has_complex_output(const Request& request) {
+  return has_complex_input(request) ||
+         (request.workload == Workload::fft && transform_name(request) != "r2r");
 }
 
 std::string validation_line(const ValidationResult& validation) {
@@ -74,11 +75,11 @@ std::string memory_line(const MemoryResult& memory) {
 }
 
 std::string worst_line(const char* what, const std::optional<Check>& check, bool complex,
-                       const Config& config) {
+                       const Request& request) {
   if (!check || check->passed || !check->worst) return {};
   const Sample& worst = *check->worst;
   return fmt::format("  worst {}: {} on rank {}; found {}, expected {}\n", what,
-                     list_text(written_output_index(worst.index, config)), worst.rank,
+                     list_text(written_output_index(worst.index, request)), worst.rank,
                      value_text(worst.found, complex), value_text(worst.expected, complex));
 }
 
@@ -96,10 +97,11 @@ std::string details_text(const CaseResult& result) {
   if (result.timing.empty()) return {};
   const Config& config = result.config;
   std::vector<text::Row> rows{
-      {"job", fmt::format("{} on {}, {} each, {}; {} after {}", text::counted(result.ranks, "rank"),
-                          text::counted(result.nodes, "node"), text::counted(*config.threads, "thread"),
-                          text::counted(*config.chunks, "chunk"), text::counted(*config.iterations, "sample"),
-                          text::counted(*config.warmup, "warm-up round"))},
+      {"job", fmt::format(
+                  "{} on {}, {} each, {}; {} after {}", text::counted(result.ranks, "rank"),
+                  text::counted(result.nodes, "node"), text::counted(*config.request.threads, "thread"),
+                  text::counted(*config.request.chunks, "chunk"), text::counted(*config.iterations, "sample"),
+                  text::counted(*config.warmup, "warm-up round"))},
       {"validation", validation_line(result.validation)}};
   if (result.burn_in) {
     rows.push_back(
@@ -124,12 +126,12 @@ std::string details_text(const CaseResult& result) {
 }
 
 std::string failure_text(const CaseResult& result) {
-  const Config& config = result.config;
-  const char* output = config.workload == Workload::fft ? "bin" : "value";
-  std::string lines = worst_line(output, result.validation.forward, has_complex_output(config), config);
+  const Request& request = result.config.request;
+  const char* output = request.workload == Workload::fft ? "bin" : "value";
+  std::string lines = worst_line(output, result.validation.forward, has_complex_output(request), request);
   if (lines.empty()) {
-    lines = worst_line("value after the round trip", result.validation.roundtrip, has_complex_input(config),
-                       config);
+    lines = worst_line("value after the round trip", result.validation.roundtrip, has_complex_input(request),
+                       request);
   }
   if (!result.reproducer) return lines;
   std::vector<std::string> versions;
@@ -141,10 +143,10 @@ std::string failure_text(const CaseResult& result) {
 std::string preview_text(const CaseResult& result) {
   const std::optional<Check>& check = result.validation.forward;
   if (!check || check->corner.empty()) return "  no preview, since there is no reference to show\n";
-  const bool complex = has_complex_output(result.config);
+  const bool complex = has_complex_output(result.config.request);
   std::vector<text::Row> rows{{"index", "result", "reference"}};
   for (const Sample& sample : check->corner) {
-    rows.push_back({list_text(written_output_index(sample.index, result.config)),
+    rows.push_back({list_text(written_output_index(sample.index, result.config.request)),
                     value_text(sample.found, complex), value_text(sample.expected, complex)});
   }
   return text::table(rows, "lrr", 2);

@@ -16,19 +16,19 @@ namespace {
 
 // Messages between pairs: NCCL's where it can be used, else MPI's.
 Strategy strategy_for(const Config& settings, Job& job) {
-  if (settings.backend == Backend::peer)
+  if (settings.request.backend == Backend::peer)
     throw InputError(
         R"(links times messages, and "peer" sends none within a node. Set backend to "mpi" or "nccl")");
   if (settings.inject && !only_slows(*settings.inject))
     throw InputError(R"(links can inject only "slow-link" or "slow-rank")");
   if (job.world().size() < 2)
     throw MachineError("links needs two ranks or more. Start it under mpirun or srun");
-  Request request = settings;
-  request.backend = settings.backend == Backend::nccl ? Backend::nccl : Backend::mpi_p2p;
-  Strategy strategy = resolve_strategy(request, describe_problem(request),
-                                       job_resources(job, settings.device != DeviceKind::cpu));
+  Request request = settings.request;
+  request.backend = settings.request.backend == Backend::nccl ? Backend::nccl : Backend::mpi_p2p;
+  Strategy strategy = resolve_strategy(request, describe_request(request).problem,
+                                       job_resources(job, settings.request.device != DeviceKind::cpu));
   const bool on_gpu = strategy.device == DeviceKind::gpu;
-  if (!settings.backend && on_gpu && !job.shared_device(strategy.device) &&
+  if (!settings.request.backend && on_gpu && !job.shared_device(strategy.device) &&
       job.unusable_reason(Backend::nccl, strategy.device).empty())
     strategy.backend = Backend::nccl;
   strategy.staged = on_gpu && strategy.backend != Backend::nccl && !job.cuda_aware();

@@ -32,8 +32,8 @@ std::string option_entry(const OptionHelp& option) {
 }
 
 std::string synopsis(const CommandHelp& command, bool is_default) {
-  std::string line =
-      fmt::format(is_default ? "\\fBfftbench\\fR [\\fB{}\\fR]" : "\\fBfftbench {}\\fR", command.name);
+  std::string line = is_default ? fmt::format(R"(\fBfftbench\fR [\fB{}\fR])", command.name)
+                                : fmt::format(R"(\fBfftbench {}\fR)", command.name);
   for (const OptionHelp& option : command.options) {
     if (option.is_operand()) line += fmt::format(" \\fI{}\\fR", roff(option.value));
   }
@@ -81,8 +81,7 @@ std::string man_page(const Manual& manual) {
          "The full manual is in share/doc/fftbench/docs of the installation: begin with guide.md. config.md "
          "explains each key.\n"
          "\\fBfftbench\\-plot\\fR draws results, and \\fBfftbench\\-submit\\fR runs studies under SLURM; "
-         "both "
-         "have \\fB\\-\\-help\\fR.\n";
+         "both have \\fB\\-\\-help\\fR.\n";
 }
 
 }  // namespace fftbench

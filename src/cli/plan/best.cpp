@@ -14,16 +14,19 @@ namespace {
 RankedCount rank_at_count(const CaseData& data, const PlanRequest& request) {
   const Resources resources = described_resources(data.config, request);
   RankedCount count{request.ranks, resources.topology.node_count()};
-  for (const auto& [strategy, time_s, memory] : rate_open_strategies(data.config, data.problem, resources)) {
+  for (const auto& [strategy, time_s, memory] :
+       rate_open_strategies(data.config.request, data.problem, resources)) {
     count.strategies.push_back(
         {data.config, time_s, memory.planned_bytes(), resources.fits(memory, strategy.device)});
-    fill_in_autos(count.strategies.back().config, data.problem, strategy);
+    count.strategies.back().config.request = resolved_request(data.config.request, data.problem, strategy);
   }
   std::ranges::stable_sort(count.strategies, std::less(),
                            [](const RankedStrategy& each) { return std::pair(!each.fits, each.time_s); });
   std::set<std::tuple<int, Backend, bool>> seen;
   std::erase_if(count.strategies, [&](const RankedStrategy& each) {
-    return !seen.emplace(*each.config.pdims[0], *each.config.backend, *each.config.combine).second;
+    return !seen.emplace(*each.config.request.pdims[0], *each.config.request.backend,
+                         *each.config.request.combine)
+                .second;
   });
   return count;
 }
@@ -34,7 +37,7 @@ std::optional<int> find_fewest_nodes(CaseData data, PlanRequest request, int ran
   const Index node_bytes = machine.device == DeviceKind::gpu
                                ? machine.gpu_memory_bytes * std::min(ranks_per_node, machine.units_per_node)
                                : machine.node_memory_bytes;
-  data.config.pdims = {};
+  data.config.request.pdims = {};
   const auto fits = [&](Index nodes) {
     request.ranks = static_cast<int>(nodes * ranks_per_node);
     return rank_at_count(data, request).strategies.front().fits;
@@ -90,9 +93,9 @@ std::string rankings_as_text(const std::vector<Ranking>& rankings, const Machine
         const RankedStrategy& each = count.strategies[place];
         rows.push_back(
             {place == 0 ? std::to_string(count.ranks) : "", place == 0 ? std::to_string(count.nodes) : "",
-             fmt::format("{}x{}", *each.config.pdims[0], *each.config.pdims[1]),
-             name_of(*each.config.backend) + (*each.config.combine ? "+combine" : ""),
-             std::to_string(*each.config.chunks), text::bytes(static_cast<double>(each.rank_bytes)),
+             fmt::format("{}x{}", *each.config.request.pdims[0], *each.config.request.pdims[1]),
+             name_of(*each.config.request.backend) + (*each.config.request.combine ? "+combine" : ""),
+             std::to_string(*each.config.request.chunks), text::bytes(static_cast<double>(each.rank_bytes)),
              text::seconds(each.time_s), text::three_digits(1e6 * node_hours(each, count)),
              !each.fits   ? "won't fit"
              : place == 0 ? "best"
@@ -100,9 +103,9 @@ std::string rankings_as_text(const std::vector<Ranking>& rankings, const Machine
       }
     }
     lines += fmt::format(
-        "{}: {} of {}, {}. A time is {}.\n{}{}\n\n", text::printable(config.name), name_of(config.workload),
-        list_text(config.shape), name_of(*config.precision),
-        config.workload == Workload::fft ? "forward plus inverse" : "one application",
+        "{}: {} of {}, {}. A time is {}.\n{}{}\n\n", text::printable(config.name),
+        name_of(config.request.workload), list_text(config.request.shape), name_of(*config.request.precision),
+        config.request.workload == Workload::fft ? "forward plus inverse" : "one application",
         text::table(rows, "rrllrrrrl"),
         ranking.fewest_nodes
             ? fmt::format("The fewest nodes that fit: {}, with {}.", *ranking.fewest_nodes,

@@ -12,9 +12,9 @@ namespace {
 
 // Without --ranks, as many as a fully written pdims needs.
 std::vector<int> counts_for(const Config& config, const Options& options) {
-  const bool fixed = config.pdims[0] && config.pdims[1];
+  const bool fixed = config.request.pdims[0] && config.request.pdims[1];
   std::vector<int> counts = options.ranks;
-  if (counts.empty()) counts = {fixed ? *config.pdims[0] * *config.pdims[1] : 1};
+  if (counts.empty()) counts = {fixed ? *config.request.pdims[0] * *config.request.pdims[1] : 1};
   for (const int ranks : counts) {
     if (ranks > most_planned_ranks) {
       throw InputError(fmt::format("{}: {} ranks are over the limit of {}. Plan for fewer",

@@ -83,8 +83,9 @@ std::vector<std::string> box_lines(const PlanReport& report, bool all) {
     if (rank > next) lines.push_back(fmt::format("... {} more", rank - next));
     next = rank + 1;
     lines.push_back(fmt::format(
-        "rank {}: {} -> {}", rank, box_text(input_box(report.problem, report.strategy, rank), report.config),
-        box_text(output_box(report.problem, report.strategy, rank), report.config, true)));
+        "rank {}: {} -> {}", rank,
+        box_text(input_box(report.problem, report.strategy, rank), report.config.request),
+        box_text(output_box(report.problem, report.strategy, rank), report.config.request, true)));
   }
   return lines;
 }

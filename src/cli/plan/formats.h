@@ -15,7 +15,7 @@ std::string plans_as_json(const std::vector<PlanReport>& reports);
 // The wording that text and graph share. Those that give lines have no line ends.
 std::vector<std::string> heading_lines(const PlanReport& report);
 std::vector<std::string> machine_lines(const PlanReport& report);
-std::string box_text(const Box& box, const Config& config, bool is_output = false);
+std::string box_text(const Box& box, const Request& request, bool is_output = false);
 std::string ranks_text(const PeerRange& range);
 
 // The ranks whose boxes are shown, in order: all of a small job, else both ends and the one in detail.

@@ -20,10 +20,10 @@ std::string block(const char* brackets, const Texts& items, int depth) {
 
 std::string member(const std::string& key, const std::string& value) { return "\"" + key + "\": " + value; }
 
-std::string box_json(const Box& box, const Config& config, bool is_output = false) {
+std::string box_json(const Box& box, const Request& request, bool is_output = false) {
   const auto list = [&](const Coord& index) {
     Texts numbers;
-    for (const Index number : (is_output ? written_output_index : written_index)(index, config))
+    for (const Index number : (is_output ? written_output_index : written_index)(index, request))
       numbers.push_back(std::to_string(number));
     return text::join(numbers, ",");
   };
@@ -33,10 +33,10 @@ std::string box_json(const Box& box, const Config& config, bool is_output = fals
 Texts boxes_json(const PlanReport& report) {
   Texts boxes;
   for (int rank = 0; rank < report.ranks; rank++) {
-    boxes.push_back(
-        fmt::format(R"({{"rank":{},"node":{},"input":{},"output":{}}})", rank, rank / report.ranks_per_node,
-                    box_json(input_box(report.problem, report.strategy, rank), report.config),
-                    box_json(output_box(report.problem, report.strategy, rank), report.config, true)));
+    boxes.push_back(fmt::format(
+        R"({{"rank":{},"node":{},"input":{},"output":{}}})", rank, rank / report.ranks_per_node,
+        box_json(input_box(report.problem, report.strategy, rank), report.config.request),
+        box_json(output_box(report.problem, report.strategy, rank), report.config.request, true)));
   }
   return boxes;
 }

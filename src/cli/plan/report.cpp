@@ -96,9 +96,9 @@ PlanReport report_as_asked(const Config& requested, const PlanRequest& request) 
   const Resources resources = described_resources(data.config, request);
   PlanReport report{requested, request.ranks};
   report.problem = data.problem;
-  report.strategy = resolve_strategy(data.config, data.problem, resources);
+  report.strategy = resolve_strategy(data.config.request, data.problem, resources);
   report.config = data.config;
-  fill_in_autos(report.config, data.problem, report.strategy);
+  report.config.request = resolved_request(data.config.request, data.problem, report.strategy);
   report.ranks_per_node = ranks_per_node(request);
   report.nodes = resources.topology.node_of_rank.back() + 1;
   report.local_field_bytes =
@@ -113,7 +113,7 @@ PlanReport report_as_asked(const Config& requested, const PlanRequest& request) 
 std::optional<int> find_ranks_that_fit(const PlanReport& report, PlanRequest request) {
   constexpr int most_tries = 4;
   Config config = report.requested;
-  config.pdims = {};
+  config.request.pdims = {};
   Index factor = 2;
   for (const Demand& demand : report.demands) {
     const auto excess = static_cast<std::uint64_t>(demand.needed_bytes / demand.available_bytes);
@@ -135,8 +135,9 @@ Resources described_resources(const Config& config, const PlanRequest& request) 
   const int per_node = ranks_per_node(request);
   Resources resources{block_topology(request.ranks, per_node)};
   if (!request.machine) {
-    const bool wants_gpu = config.device == DeviceKind::gpu || config.backend == Backend::nccl ||
-                           config.between_nodes == Carrier::nccl;
+    const bool wants_gpu = config.request.device == DeviceKind::gpu ||
+                           config.request.backend == Backend::nccl ||
+                           config.request.between_nodes == Carrier::nccl;
     if (!wants_gpu) resources.gpu_unusable_reason = "none was asked for";
     return resources;
   }
@@ -145,7 +146,7 @@ Resources described_resources(const Config& config, const PlanRequest& request) 
     resources.gpu_unusable_reason =
         "the machine " + machine.name + " has none. Name one with GPUs in --machine";
     resources.threads = std::max(machine.units_per_node / per_node, 1);
-  } else if (config.device == DeviceKind::cpu) {
+  } else if (config.request.device == DeviceKind::cpu) {
     throw MachineError(
         "device: \"cpu\" can't be costed on " + machine.name +
         ", which describes only its GPUs. Name a machine with \"cores_per_node\" in --machine");

@@ -10,22 +10,22 @@ constexpr std::size_t most_listed_ranges = 16;
 
 std::string bytes_or_blank(Index bytes) { return bytes == 0 ? "" : text::bytes(bytes); }
 
-std::string problem_text(const Config& config) {
+std::string problem_text(const Request& request) {
   std::vector<std::string> extents;
-  for (const Index extent : config.shape) extents.push_back(std::to_string(extent));
-  std::vector<std::string> parts{name_of(config.workload) + " of " + text::join(extents, "x")};
-  if (config.batch.value_or(1) > 1) parts.push_back(fmt::format("batch {}", *config.batch));
-  if (!config.axes.empty() && config.axes.size() < config.shape.size()) {
+  for (const Index extent : request.shape) extents.push_back(std::to_string(extent));
+  std::vector<std::string> parts{name_of(request.workload) + " of " + text::join(extents, "x")};
+  if (request.batch.value_or(1) > 1) parts.push_back(fmt::format("batch {}", *request.batch));
+  if (!request.axes.empty() && request.axes.size() < request.shape.size()) {
     std::vector<std::string> axes;
-    for (const int axis : config.axes) axes.push_back(std::to_string(axis));
+    for (const int axis : request.axes) axes.push_back(std::to_string(axis));
     parts.push_back("axes [" + text::join(axes, ",") + "]");
   }
-  parts.push_back(transform_name(config) + variant_text(config));
-  parts.push_back(name_of(config.precision.value_or(Scalar::float32)));
-  if (config.workload == Workload::fft) parts.push_back(name_of(config.layout) + " layout");
-  if (config.linear) parts.emplace_back("linear");
-  if (config.in_place) parts.emplace_back("in place");
-  if (config.wire) parts.push_back("wire " + name_of(*config.wire));
+  parts.push_back(transform_name(request) + variant_text(request));
+  parts.push_back(name_of(request.precision.value_or(Scalar::float32)));
+  if (request.workload == Workload::fft) parts.push_back(name_of(request.layout) + " layout");
+  if (request.linear) parts.emplace_back("linear");
+  if (request.in_place) parts.emplace_back("in place");
+  if (request.wire) parts.push_back("wire " + name_of(*request.wire));
   return text::join(parts, ", ");
 }
 
@@ -42,9 +42,10 @@ std::string box_table(const PlanReport& report, bool all) {
   for (const int rank : shown_ranks(report, all)) {
     if (rank > next) rows.push_back({"", fmt::format("... {} more, which --all shows", rank - next)});
     next = rank + 1;
-    rows.push_back({std::to_string(rank), std::to_string(rank / report.ranks_per_node),
-                    box_text(input_box(report.problem, report.strategy, rank), report.config),
-                    box_text(output_box(report.problem, report.strategy, rank), report.config, true)});
+    rows.push_back(
+        {std::to_string(rank), std::to_string(rank / report.ranks_per_node),
+         box_text(input_box(report.problem, report.strategy, rank), report.config.request),
+         box_text(output_box(report.problem, report.strategy, rank), report.config.request, true)});
   }
   return "\nBoxes\n" + text::table(rows, "rrll", 2);
 }
@@ -127,12 +128,13 @@ std::string plan_as_text(const PlanReport& report, bool all) {
 std::vector<std::string> heading_lines(const PlanReport& report) {
   const std::string name = text::printable(report.requested.name);
   if (!report.refusal.empty()) {
-    return {name + ": " + problem_text(report.requested), "skipped: " + text::printable(report.refusal)};
+    return {name + ": " + problem_text(report.requested.request),
+            "skipped: " + text::printable(report.refusal)};
   }
   const Strategy& strategy = report.strategy;
   std::vector<std::string> engines;
-  for (const Engine engine : report.config.engine) engines.push_back(name_of(engine));
-  return {name + ": " + problem_text(report.config),
+  for (const Engine engine : report.config.request.engine) engines.push_back(name_of(engine));
+  return {name + ": " + problem_text(report.config.request),
           fmt::format("{} on {}, device {}{}", text::counted(report.ranks, "rank"),
                       text::counted(report.nodes, "node"), name_of(strategy.device),
                       strategy.device == DeviceKind::cpu
@@ -161,10 +163,10 @@ std::vector<std::string> machine_lines(const PlanReport& report) {
   return lines;
 }
 
-std::string box_text(const Box& box, const Config& config, bool is_output) {
+std::string box_text(const Box& box, const Request& request, bool is_output) {
   if (box.empty()) return "empty";
-  const std::vector<Index> lo = (is_output ? written_output_index : written_index)(box.lo, config);
-  const std::vector<Index> hi = (is_output ? written_output_index : written_index)(box.hi, config);
+  const std::vector<Index> lo = (is_output ? written_output_index : written_index)(box.lo, request);
+  const std::vector<Index> hi = (is_output ? written_output_index : written_index)(box.hi, request);
   std::vector<std::string> ranges;
   for (std::size_t axis = 0; axis < lo.size(); axis++)
     ranges.push_back(fmt::format("{}:{}", lo[axis], hi[axis]));

@@ -11,11 +11,11 @@ namespace fftbench {
 namespace {
 
 // In proportion to a case's time, roughly: its points, and the sampling that even a tiny one gets.
-double work_of(const Config& config) {
+double work_of(const Request& request) {
   constexpr double least_points = 1 << 22;
-  auto points = static_cast<double>(config.batch.value_or(1));
-  for (const Index extent : config.shape) points *= static_cast<double>(extent);
-  return least_points + points * (config.precision == Scalar::float64 ? 2 : 1);
+  auto points = static_cast<double>(request.batch.value_or(1));
+  for (const Index extent : request.shape) points *= static_cast<double>(extent);
+  return least_points + points * (request.precision == Scalar::float64 ? 2 : 1);
 }
 
 bool is_standard_output(const std::optional<std::string>& path) {
@@ -30,7 +30,7 @@ RunReport::RunReport(const Options& options, const std::vector<Config>& all,
   if (!audible_) return;
   keys_ = varying_keys(all);
   double work = 0;
-  for (const Config& config : pending) work += work_of(config);
+  for (const Config& config : pending) work += work_of(config.request);
   if (several_)
     meter_.emplace(
         MeteredWork{.name = "case", .steps = pending.size(), .weight = work, .logs_every_step = true}, true);
@@ -43,7 +43,7 @@ RunReport::RunReport(const Options& options, const std::vector<Config>& all,
 std::string RunReport::label(const Config& requested) const { return case_label(requested, keys_); }
 
 void RunReport::begin(const Config& requested) {
-  if (meter_) meter_->begin(label(requested), work_of(requested));
+  if (meter_) meter_->begin(label(requested), work_of(requested.request));
 }
 
 void RunReport::end(CaseResult result) {

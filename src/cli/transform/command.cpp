@@ -22,7 +22,7 @@ namespace {
 void refuse_keys_of_run(const CaseList& list) {
   const Config& config = list.cases.front();
   const std::pair<bool, const char*> keys[] = {{list.swept, "sweep"},
-                                               {config.workload != Workload::fft, "workload"},
+                                               {config.request.workload != Workload::fft, "workload"},
                                                {config.save.has_value(), "save"},
                                                {config.duration_s.has_value(), "duration_s"},
                                                {config.expect != Expectations{}, "expect"}};
@@ -52,7 +52,7 @@ Config load_config(const Options& options) {
   const StoredArray array(source, false);
   Config defaults = options.inverse ? stored_settings(array) : Config{};
   defaults.name = valid_utf8(std::filesystem::path(source.file).stem());
-  defaults.precision = array.element().scalar;
+  defaults.request.precision = array.element().scalar;
   defaults.input = source;
   const CaseList list = load_cases(options.config, options.overrides, defaults);
   refuse_keys_of_run(list);
@@ -100,10 +100,11 @@ std::string summary(const TransformRequest& request, const Options& options, con
           : "unvalidated";
   return fmt::format("{}:{} -> {}:{}\n{}{} {} of the shape {}{} over the axes {}, norm {}\n{}\n",
                      config.input.file, config.input.dataset, request.target.file, request.target.dataset,
-                     options.inverse ? "inverse " : "", name_of(*config.precision),
-                     transform_name(config) + variant_text(config), list_text(config.shape),
-                     config.batch > 1 ? fmt::format(" in a batch of {}", *config.batch) : "",
-                     list_text(config.axes), name_of(config.norm), verdict);
+                     options.inverse ? "inverse " : "", name_of(*config.request.precision),
+                     transform_name(config.request) + variant_text(config.request),
+                     list_text(config.request.shape),
+                     config.request.batch > 1 ? fmt::format(" in a batch of {}", *config.request.batch) : "",
+                     list_text(config.request.axes), name_of(config.request.norm), verdict);
 }
 
 void report(const TransformRequest& request, const Options& options, const CaseResult& result) {

@@ -21,6 +21,6 @@ std::vector<Candidate> list_candidates(const std::vector<Config>& requests, cons
                                        const Resources& resources);
 
 // The values of pdims, backend, engine and chunks. Peer's has what goes with it, as in "peer+nccl+combine".
-std::array<std::string, 4> tuned_values(const Config& config);
+std::array<std::string, 4> tuned_values(const Request& request);
 
 }  // namespace fftbench

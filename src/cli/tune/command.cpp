@@ -55,11 +55,11 @@ std::string config_text(const Config& config) {
   return "{\n" + text::join(lines, ",\n") + "\n}\n";
 }
 
-std::string settings_text(const Config& config) {
-  const std::array<std::string, 4> values = tuned_values(config);
-  std::string backend = config.backend ? name_of(*config.backend) : "auto";
-  if (config.between_nodes) backend += " --set between_nodes=" + name_of(*config.between_nodes);
-  if (config.combine) backend += fmt::format(" --set combine={}", *config.combine);
+std::string settings_text(const Request& request) {
+  const std::array<std::string, 4> values = tuned_values(request);
+  std::string backend = request.backend ? name_of(*request.backend) : "auto";
+  if (request.between_nodes) backend += " --set between_nodes=" + name_of(*request.between_nodes);
+  if (request.combine) backend += fmt::format(" --set combine={}", *request.combine);
   return fmt::format("--set pdims={} --set backend={} --set engine={} --set chunks={}", values[0], backend,
                      values[2], values[3]);
 }
@@ -82,16 +82,18 @@ class Tuning {
     set_timeout(requests.front().timeout_s);
     CaseData data;
     job.world().together([&] { data = describe_case(requests.front()); });
-    for (Config& request : requests) {
+    const Request& described = data.config.request;
+    for (Config& config : requests) {
       // What a file's header says is spelled out, since the library reads no file.
-      request.shape = data.config.shape;
-      request.batch = data.config.batch;
-      request.real = data.config.real;
-      request.real_to_real = data.config.real_to_real;
-      request.kernel_shape = data.config.kernel_shape;
-      request.axes = data.config.axes;
+      Request& request = config.request;
+      request.shape = described.shape;
+      request.batch = described.batch;
+      request.real = described.real;
+      request.real_to_real = described.real_to_real;
+      request.kernel_shape = described.kernel_shape;
+      request.axes = described.axes;
     }
-    const Resources resources = job_resources(job, data.config.device != DeviceKind::cpu);
+    const Resources resources = job_resources(job, described.device != DeviceKind::cpu);
     try {
       candidates_ = list_candidates(requests, data.problem, resources);
     } catch (const Error& refusal) {
@@ -121,7 +123,7 @@ class Tuning {
       if (config.validate == Validate::none) config.validate.reset();
       config.warmup = 1;
       config.iterations = 3;
-      tell("validating " + settings_text(config));
+      tell("validating " + settings_text(config.request));
       const CaseResult result = run_case(config, job_, {.details = false});
       if (result.status == Status::passed) {
         for (const std::string& warning : result.warnings) tell("warning: " + warning);
@@ -144,7 +146,7 @@ class Tuning {
     std::vector<text::Row> rows{
         {"place", "pdims", "backend", "engine", "chunks", "time", "interval", "ratio", "visits", ""}};
     const auto row_of = [&](const std::string& place, std::size_t index, const text::Row& rest) {
-      const std::array<std::string, 4> values = tuned_values(candidates_[index].config);
+      const std::array<std::string, 4> values = tuned_values(candidates_[index].config.request);
       text::Row row{place, values[0], values[1], values[2], values[3]};
       row.insert(row.end(), rest.begin(), rest.end());
       return row;
@@ -215,12 +217,14 @@ class Tuning {
   std::string heading() const {
     const Config& config = candidates_.front().config;
     std::vector<std::string> extents;
-    for (const Index extent : config.shape) extents.push_back(std::to_string(extent));
-    return fmt::format(
-        "{}: {}{} on {} ({}){}. {}\n", text::printable(config.name), name_of(config.workload),
-        extents.empty() ? "" : " of " + text::join(extents, "x"), text::counted(job_.world().size(), "rank"),
-        name_of(config.device.value()), config.wire ? ", wire " + name_of(*config.wire) : "",
-        config.workload == Workload::fft ? "A time is forward plus inverse." : "A time is one application.");
+    for (const Index extent : config.request.shape) extents.push_back(std::to_string(extent));
+    return fmt::format("{}: {}{} on {} ({}){}. {}\n", text::printable(config.name),
+                       name_of(config.request.workload),
+                       extents.empty() ? "" : " of " + text::join(extents, "x"),
+                       text::counted(job_.world().size(), "rank"), name_of(config.request.device.value()),
+                       config.request.wire ? ", wire " + name_of(*config.request.wire) : "",
+                       config.request.workload == Workload::fft ? "A time is forward plus inverse."
+                                                                : "A time is one application.");
   }
 
   double elapsed_s() const {
@@ -251,7 +255,7 @@ class Tuning {
     if (Clock::now() - told_ > std::chrono::seconds(2)) {
       told_ = Clock::now();
       tell(fmt::format("[{:.0f} s of {:g}] {} {}: {}", std::chrono::duration<double>(told_ - start_).count(),
-                       budget_s_, finalist ? "again" : "trying", settings_text(config),
+                       budget_s_, finalist ? "again" : "trying", settings_text(config.request),
                        text::seconds(time_s)));
     }
     double min_s = 0;
@@ -318,7 +322,7 @@ ExitCode tune_command(const Options& options, Job& job) {
     world.together([&] {
       if (!world.is_root()) return;
       fmt::print(people, "{}", tuning.report());
-      if (winner) fmt::print(people, "Best: {}\n", settings_text(*winner));
+      if (winner) fmt::print(people, "Best: {}\n", settings_text(winner->request));
       std::fflush(people);
       searches.push_back(tuning.ranking_json());
       if (winner && options.output) write_atomically(*options.output, config_text(*winner));

@@ -24,7 +24,7 @@ constexpr int random_case_count = 400;
 
 // Every grid while they are few; else both slabs, and the pencils nearest to square.
 std::vector<Grid> grids_of(const VerifyScope& scope) {
-  const auto& pdims = scope.settings.pdims;
+  const auto& pdims = scope.settings.request.pdims;
   std::vector<Grid> grids;
   for (int first = 1; first <= scope.ranks; first++) {
     const Grid grid{first, scope.ranks / first};
@@ -43,7 +43,7 @@ std::vector<Grid> grids_of(const VerifyScope& scope) {
 bool runs_natively(const Config& config) {
   const Problem problem = describe_case(config).problem;
   return std::all_of(problem.axes.begin(), problem.axes.end(),
-                     [&](int dim) { return native_supports(problem, *config.device, dim); });
+                     [&](int dim) { return native_supports(problem, *config.request.device, dim); });
 }
 
 // Grows the split axes until every rank holds data, and so every link carries some.
@@ -59,7 +59,8 @@ class Suite {
   explicit Suite(const VerifyScope& scope)
       : scope_(scope), settings_(scope.settings), grids_(grids_of(scope)), random_(scope.settings.seed) {
     for (const Engine engine : {Engine::native, Engine::vendor}) {
-      if (settings_.engine.empty() || settings_.engine.front() == engine) engines_.push_back(engine);
+      if (settings_.request.engine.empty() || settings_.request.engine.front() == engine)
+        engines_.push_back(engine);
     }
   }
 
@@ -84,14 +85,14 @@ class Suite {
  private:
   Config base(const VerifyTarget& target, Engine engine, const Grid& grid) const {
     Config config = settings_;
-    config.device = target.device;
-    config.backend = target.backend;
-    config.engine = {engine};
-    config.pdims = {grid[0], grid[1]};
-    config.planning = Planning::estimate;
+    config.request.device = target.device;
+    config.request.backend = target.backend;
+    config.request.engine = {engine};
+    config.request.pdims = {grid[0], grid[1]};
+    config.request.planning = Planning::estimate;
+    config.request.threads = 1;
     config.warmup = settings_.warmup.value_or(0);
     config.iterations = settings_.iterations.value_or(2);
-    config.threads = 1;
     config.duration_s.reset();
     return config;
   }
@@ -104,30 +105,31 @@ class Suite {
     return values[random_() % values.size()];
   }
 
-  void choose_shape(Config& config) {
-    config.shape = awkward_shapes[turn_ % awkward_shapes.size()];
-    if (turn_++ % 2 == 0) config.shape = filling(config.shape, {*config.pdims[0], *config.pdims[1]});
+  void choose_shape(Request& request) {
+    request.shape = awkward_shapes[turn_ % awkward_shapes.size()];
+    if (turn_++ % 2 == 0) request.shape = filling(request.shape, {*request.pdims[0], *request.pdims[1]});
   }
 
-  void choose_basics(Config& config) {
-    config.precision = settings_.precision.value_or(coin() ? Scalar::float32 : Scalar::float64);
-    config.layout = coin() ? Layout::natural : Layout::transposed;
-    config.real = coin();
+  void choose_basics(Request& request) {
+    request.precision = settings_.request.precision.value_or(coin() ? Scalar::float32 : Scalar::float64);
+    request.layout = coin() ? Layout::natural : Layout::transposed;
+    request.real = coin();
   }
 
   void add(VerifyGroup group, const std::string& label, Config config) {
-    if (settings_.precision && config.precision != settings_.precision) return;
-    if (settings_.threads) config.threads = settings_.threads;
+    if (settings_.request.precision && config.request.precision != settings_.request.precision) return;
+    if (settings_.request.threads) config.request.threads = settings_.request.threads;
     if (!config.validate) config.validate = coin() ? Validate::gather : Validate::distributed;
-    if (std::count(config.engine.begin(), config.engine.end(), Engine::native) > 0 &&
+    if (std::count(config.request.engine.begin(), config.request.engine.end(), Engine::native) > 0 &&
         !runs_natively(config)) {
-      for (int axis = 0; axis < std::ssize(config.shape); axis++) {
+      for (int axis = 0; axis < std::ssize(config.request.shape); axis++) {
         // Type 1 transforms twice a length that is one more or one less.
-        const AxisKind kind = config.axes.empty() && config.kinds.size() == config.shape.size()
-                                  ? config.kinds[axis]
-                                  : AxisKind::fft;
+        const AxisKind kind =
+            config.request.axes.empty() && config.request.kinds.size() == config.request.shape.size()
+                ? config.request.kinds[axis]
+                : AxisKind::fft;
         const Index shift = kind == AxisKind::dct1 ? -1 : kind == AxisKind::dst1 ? 1 : 0;
-        config.shape[axis] = next_smooth(config.shape[axis] + shift) - shift;
+        config.request.shape[axis] = next_smooth(config.request.shape[axis] + shift) - shift;
       }
       if (!runs_natively(config)) return;
     }
@@ -140,10 +142,10 @@ class Suite {
     for (const Scalar precision : {Scalar::float32, Scalar::float64}) {
       for (const Layout layout : {Layout::natural, Layout::transposed}) {
         for (const bool real : {true, false}) {
-          config.precision = precision;
-          config.layout = layout;
-          config.real = real;
-          choose_shape(config);
+          config.request.precision = precision;
+          config.request.layout = layout;
+          config.request.real = real;
+          choose_shape(config.request);
           add(VerifyGroup::transforms, real ? "r2c" : "c2c", config);
         }
       }
@@ -153,8 +155,8 @@ class Suite {
   void add_variants(const Config& plain) {
     for (const Variant& variant : variants()) {
       Config config = plain;
-      choose_shape(config);
-      choose_basics(config);
+      choose_shape(config.request);
+      choose_basics(config.request);
       variant.apply(config);
       add(variant.group, variant.name, config);
     }
@@ -162,16 +164,16 @@ class Suite {
 
   // Each way in which peer's messages can pass between nodes.
   void add_node_routes(Config config) {
-    const bool has_nccl = config.device == DeviceKind::gpu &&
+    const bool has_nccl = config.request.device == DeviceKind::gpu &&
                           std::ranges::count(scope_.targets, Backend::nccl, &VerifyTarget::backend) > 0;
-    config.chunks = 3;
+    config.request.chunks = 3;
     for (const Carrier carrier : {Carrier::mpi, Carrier::nccl}) {
       if (carrier == Carrier::nccl && !has_nccl) continue;
       for (const bool combine : {false, true}) {
-        config.between_nodes = carrier;
-        config.combine = combine;
-        choose_shape(config);
-        choose_basics(config);
+        config.request.between_nodes = carrier;
+        config.request.combine = combine;
+        choose_shape(config.request);
+        choose_basics(config.request);
         add(VerifyGroup::options, "between-nodes", config);
       }
     }
@@ -179,13 +181,14 @@ class Suite {
 
   // Messages of this size take other protocols than small ones, and the field leaves the first caches.
   void add_large(Config config) {
-    config.shape = filling({96, 120, 128}, {*config.pdims[0], *config.pdims[1]});
-    for (int axis = 0; config.shape[0] * config.shape[1] * config.shape[2] < scope_.ranks * Index{1 << 18};
+    config.request.shape = filling({96, 120, 128}, {*config.request.pdims[0], *config.request.pdims[1]});
+    for (int axis = 0; config.request.shape[0] * config.request.shape[1] * config.request.shape[2] <
+                       scope_.ranks * Index{1 << 18};
          axis++) {
-      config.shape[2 - axis % 3] *= 2;
+      config.request.shape[2 - axis % 3] *= 2;
     }
-    config.precision = settings_.precision.value_or(Scalar::float32);
-    config.threads.reset();
+    config.request.precision = settings_.request.precision.value_or(Scalar::float32);
+    config.request.threads.reset();
     add(VerifyGroup::large, "large", config);
   }
 
@@ -193,64 +196,68 @@ class Suite {
     const VerifyTarget target = one_of(scope_.targets);
     const Engine engine = one_of(engines_);
     Config config = base(target, engine, one_of(grids_));
-    choose_basics(config);
+    choose_basics(config.request);
     config.seed = random_() % 1000000;
     const int axes = coin() ? 3 : static_cast<int>(pick(1, 3));
-    config.shape.clear();
+    config.request.shape.clear();
     const Index longest = axes == 3 ? 40 : axes == 2 ? 200 : 5000;
-    for (int axis = 0; axis < axes; axis++) config.shape.push_back(pick(1, coin() ? 8 : longest));
-    config.workload =
+    for (int axis = 0; axis < axes; axis++) config.request.shape.push_back(pick(1, coin() ? 8 : longest));
+    config.request.workload =
         one_of<Workload>({Workload::fft, Workload::fft, Workload::fft, Workload::convolve, Workload::convolve,
                           Workload::poisson, Workload::transpose, Workload::halo, Workload::gradient});
-    config.batch = coin() ? 1 : pick(1, 3);
-    config.in_place = coin() && config.workload != Workload::gradient;
-    if (pick(0, 4) == 0) set_bricks(config);
-    config.threads = pick(0, 3) == 0 ? 2 : 1;
-    if (coin()) config.chunks = pick(1, 5);
-    if (config.workload == Workload::halo) {
-      HaloSpec& halo = config.halo.emplace();
+    config.request.batch = coin() ? 1 : pick(1, 3);
+    config.request.in_place = coin() && config.request.workload != Workload::gradient;
+    if (pick(0, 4) == 0) set_bricks(config.request);
+    config.request.threads = pick(0, 3) == 0 ? 2 : 1;
+    if (coin()) config.request.chunks = pick(1, 5);
+    if (config.request.workload == Workload::halo) {
+      HaloSpec& halo = config.request.halo.emplace();
       halo.adds = coin();
       for (int axis = 0; axis < axes; axis++) {
         halo.width.push_back(pick(0, 6));
         halo.periodic.push_back(coin());
       }
-    } else if (config.workload != Workload::transpose) {
+    } else if (config.request.workload != Workload::transpose) {
       choose_transform(config);
     }
     add(VerifyGroup::random, "random", config);
   }
 
   void choose_transform(Config& config) {
-    const auto count = static_cast<int>(config.shape.size());
+    const auto count = static_cast<int>(config.request.shape.size());
     if (coin()) {
-      for (int axis = 0; axis < count; axis++) config.axes.insert(config.axes.begin() + pick(0, axis), axis);
-      config.axes.resize(pick(1, count));
+      for (int axis = 0; axis < count; axis++)
+        config.request.axes.insert(config.request.axes.begin() + pick(0, axis), axis);
+      config.request.axes.resize(pick(1, count));
     }
-    config.norm = one_of<Norm>({Norm::backward, Norm::ortho, Norm::forward});
-    config.linear = config.workload == Workload::convolve && coin();
-    if (coin()) choose_axis_keys(config, config.axes.empty() ? count : static_cast<int>(config.axes.size()));
+    config.request.norm = one_of<Norm>({Norm::backward, Norm::ortho, Norm::forward});
+    config.request.linear = config.request.workload == Workload::convolve && coin();
+    if (coin())
+      choose_axis_keys(config.request,
+                       config.request.axes.empty() ? count : static_cast<int>(config.request.axes.size()));
     if (pick(0, 4) == 0) config.input.signal = Signal::plane_waves;
     if (pick(0, 3) == 0)
-      config.wire = config.precision == Scalar::float64 && coin() ? Scalar::float32 : Scalar::float16;
+      config.request.wire =
+          config.request.precision == Scalar::float64 && coin() ? Scalar::float32 : Scalar::float16;
     if (coin()) return;
-    config.engine.clear();
-    for (int axis = 0; axis < count; axis++) config.engine.push_back(one_of(engines_));
+    config.request.engine.clear();
+    for (int axis = 0; axis < count; axis++) config.request.engine.push_back(one_of(engines_));
   }
 
-  void choose_axis_keys(Config& config, int axes) {
+  void choose_axis_keys(Request& request, int axes) {
     std::vector<AxisKind> kinds;
-    for (int i = 0; i < axes && config.workload != Workload::convolve; i++) {
-      if (config.workload == Workload::fft) {
+    for (int i = 0; i < axes && request.workload != Workload::convolve; i++) {
+      if (request.workload == Workload::fft) {
         kinds.push_back(static_cast<AxisKind>(coin() ? 0 : pick(1, 8)));
-        config.cutoff.push_back(coin() ? no_cutoff : two_thirds);
+        request.cutoff.push_back(coin() ? no_cutoff : two_thirds);
         continue;
       }
-      if (config.workload == Workload::poisson)
-        config.boundary.push_back(one_of<AxisKind>({AxisKind::fft, AxisKind::dct2, AxisKind::dst2}));
-      config.lengths.push_back(static_cast<double>(pick(2, 20)) / 2);
-      config.second_order = coin();
+      if (request.workload == Workload::poisson)
+        request.boundary.push_back(one_of<AxisKind>({AxisKind::fft, AxisKind::dct2, AxisKind::dst2}));
+      request.lengths.push_back(static_cast<double>(pick(2, 20)) / 2);
+      request.second_order = coin();
     }
-    if (!kinds.empty()) set_kinds(config, kinds);
+    if (!kinds.empty()) set_kinds(request, kinds);
   }
 
   // Each method meets every fault in an fft, and the subtlest one in every other kind of result.
@@ -274,8 +281,8 @@ class Suite {
           const VerifyTarget& target = scope_.targets[turn_ % scope_.targets.size()];
           Config config = base(target, engines_[turn_ % engines_.size()], grids_[turn_ / 2 % grids_.size()]);
           turn_++;
-          choose_basics(config);
-          config.shape = filling({12, 10, 14}, {*config.pdims[0], *config.pdims[1]});
+          choose_basics(config.request);
+          config.request.shape = filling({12, 10, 14}, {*config.request.pdims[0], *config.request.pdims[1]});
           subject.apply(config);
           config.validate = method;
           config.inject = fault;

@@ -23,7 +23,7 @@ constexpr double progress_every_s = 5;
 
 // What is asked for by name must be usable. Of the rest, `left_out` gets a line for each that isn't.
 std::vector<VerifyTarget> usable_targets(const Config& settings, Job& job, std::string& left_out) {
-  if (settings.device == DeviceKind::cpu && settings.backend == Backend::nccl) {
+  if (settings.request.device == DeviceKind::cpu && settings.request.backend == Backend::nccl) {
     throw InputError(R"(backend "nccl" runs only on GPUs, but device is "cpu"; leave one of them out)");
   }
   std::vector<VerifyTarget> targets;
@@ -35,10 +35,11 @@ std::vector<VerifyTarget> usable_targets(const Config& settings, Job& job, std::
     return false;
   };
   for (const DeviceKind device : {DeviceKind::cpu, DeviceKind::gpu}) {
-    if (settings.device.value_or(device) != device || !usable(name_of(device), job.unusable_reason(device)))
+    if (settings.request.device.value_or(device) != device ||
+        !usable(name_of(device), job.unusable_reason(device)))
       continue;
     for (const Backend backend : {Backend::nccl, Backend::mpi, Backend::mpi_p2p, Backend::peer}) {
-      if (settings.backend.value_or(backend) != backend) continue;
+      if (settings.request.backend.value_or(backend) != backend) continue;
       if (device == DeviceKind::cpu && backend == Backend::nccl) continue;
       const std::string name = fmt::format("{} on the {}", name_of(backend), name_of(device));
       if (usable(name, job.unusable_reason(backend, device))) targets.push_back({device, backend});
@@ -110,7 +111,7 @@ ExitCode verify_command(const Options& options, Job& job) {
                     .nodes = job.node_count(),
                     .settings = load_settings(options, verify_keys(), world),
                     .thorough = options.thorough};
-  if (scope.settings.engine.size() > 1)
+  if (scope.settings.request.engine.size() > 1)
     throw InputError(R"(verify takes one engine for all axes; give "native" or "vendor")");
   std::string left_out;
   scope.targets = usable_targets(scope.settings, job, left_out);

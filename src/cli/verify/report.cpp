@@ -37,11 +37,11 @@ double share_of_tolerance(const ValidationResult& validation) {
   return validation.tolerance > 0 ? error / validation.tolerance : 0;
 }
 
-text::Row row_names(const Config& config) {
-  const auto same = [&](Engine engine) { return engine == config.engine.front(); };
-  const bool mixed = !std::all_of(config.engine.begin(), config.engine.end(), same);
-  return {name_of(*config.device), name_of(*config.backend),
-          mixed ? "mixed" : name_of(config.engine.front())};
+text::Row row_names(const Request& request) {
+  const auto same = [&](Engine engine) { return engine == request.engine.front(); };
+  const bool mixed = !std::all_of(request.engine.begin(), request.engine.end(), same);
+  return {name_of(*request.device), name_of(*request.backend),
+          mixed ? "mixed" : name_of(request.engine.front())};
 }
 
 std::string settings_of(const Config& config) {
@@ -58,7 +58,7 @@ std::string matrix_text(const std::vector<VerifyOutcome>& outcomes) {
   std::map<VerifyGroup, Score> columns;
   for (const VerifyOutcome& outcome : outcomes) {
     if (outcome.group == VerifyGroup::faults) continue;
-    RowScores& row = scores[row_names(outcome.result.requested)];
+    RowScores& row = scores[row_names(outcome.result.requested.request)];
     row.groups[outcome.group].add(outcome.result);
     columns[outcome.group].add(outcome.result);
     if (outcome.result.status != Status::passed) continue;
@@ -105,7 +105,7 @@ std::string verify_table(const std::vector<VerifyOutcome>& outcomes) {
 std::string verify_junit(const std::vector<VerifyOutcome>& outcomes, const std::string& unfinished) {
   std::vector<JunitCase> cases;
   for (const auto& [group, result] : outcomes) {
-    cases.push_back({name_of(group) + "." + text::join(row_names(result.requested), "."),
+    cases.push_back({name_of(group) + "." + text::join(row_names(result.requested.request), "."),
                      result.requested.name, result.status, result.reason, explanation(result),
                      settings_of(result.requested), result.stages.total_s});
   }

@@ -4,20 +4,20 @@
 
 namespace fftbench {
 
-void set_kinds(Config& config, std::vector<AxisKind> kinds) {
+void set_kinds(Request& request, std::vector<AxisKind> kinds) {
   for (std::size_t i = 0; i < kinds.size(); i++) {
-    if (kinds[i] == AxisKind::dct1 && config.shape[config.axes.empty() ? i : config.axes[i]] == 1)
+    if (kinds[i] == AxisKind::dct1 && request.shape[request.axes.empty() ? i : request.axes[i]] == 1)
       kinds[i] = AxisKind::dct2;
   }
-  config.real_to_real = config.real == true && std::ranges::count(kinds, AxisKind::fft) == 0;
-  config.kinds = std::move(kinds);
+  request.real_to_real = request.real == true && std::ranges::count(kinds, AxisKind::fft) == 0;
+  request.kinds = std::move(kinds);
 }
 
-void set_bricks(Config& config) {
-  config.bricks = {1, 1, 1};
-  Index rest = Index{*config.pdims[0]} * *config.pdims[1];
+void set_bricks(Request& request) {
+  request.bricks = {1, 1, 1};
+  Index rest = Index{*request.pdims[0]} * *request.pdims[1];
   for (Index factor = 2, turn = 0; rest > 1; factor++) {
-    for (; rest % factor == 0; rest /= factor) config.bricks[2 - turn++ % 3] *= factor;
+    for (; rest % factor == 0; rest /= factor) request.bricks[2 - turn++ % 3] *= factor;
   }
 }
 
@@ -25,29 +25,31 @@ std::vector<Variant> variants() {
   constexpr auto options = VerifyGroup::options;
   constexpr auto workloads = VerifyGroup::workloads;
   const auto all = [](const auto&... changes) { return [=](Config& c) { (changes(c), ...); }; };
-  const auto workload = [](Workload value) { return [=](Config& c) { c.workload = value; }; };
-  const auto axes = [](const std::vector<int>& value) { return [=](Config& c) { c.axes = value; }; };
-  const auto halo = [](const HaloSpec& value) { return [=](Config& c) { c.halo = value; }; };
-  const auto in_place = [](Config& c) { c.in_place = true; };
-  const auto chunks = [](Config& c) { c.chunks = 3; };
-  const auto batch = [](Config& c) { c.batch = 3; };
-  const auto half = [](Config& c) { c.wire = Scalar::float16; };
+  const auto workload = [](Workload value) { return [=](Config& c) { c.request.workload = value; }; };
+  const auto axes = [](const std::vector<int>& value) { return [=](Config& c) { c.request.axes = value; }; };
+  const auto halo = [](const HaloSpec& value) { return [=](Config& c) { c.request.halo = value; }; };
+  const auto in_place = [](Config& c) { c.request.in_place = true; };
+  const auto chunks = [](Config& c) { c.request.chunks = 3; };
+  const auto batch = [](Config& c) { c.request.batch = 3; };
+  const auto half = [](Config& c) { c.request.wire = Scalar::float16; };
+  const auto bricks = [](Config& c) { set_bricks(c.request); };
   using enum AxisKind;
   const auto kinds = [](const std::vector<AxisKind>& value) {
-    return [=](Config& c) { set_kinds(c, value); };
+    return [=](Config& c) { set_kinds(c.request, value); };
   };
-  const auto cutoff = [](Config& c) { c.cutoff = {two_thirds}; };
+  const auto cutoff = [](Config& c) { c.request.cutoff = {two_thirds}; };
   const auto walls = [](Config& c) {
-    c.boundary = {dst2, fft, dct2}, c.lengths = {2, 9, 0.5}, c.second_order = true;
+    c.request.boundary = {dst2, fft, dct2}, c.request.lengths = {2, 9, 0.5}, c.request.second_order = true;
   };
   return {
       {"dct2", options, kinds({dct2})},
-      {"kinds", options, all(kinds({dst1, dct4, dst3}), chunks, [](Config& c) { c.norm = Norm::ortho; })},
+      {"kinds", options,
+       all(kinds({dst1, dct4, dst3}), chunks, [](Config& c) { c.request.norm = Norm::ortho; })},
       {"kinds-mixed", options, all(kinds({dct1, fft, dst2}), in_place)},
       {"cutoff", options, all(cutoff, chunks)},
       {"kinds-cutoff", options, all(kinds({dct3, dst4, fft}), cutoff, batch)},
-      {"bricks", options, all(set_bricks, chunks)},
-      {"poisson-walls", workloads, all(workload(Workload::poisson), walls, set_bricks)},
+      {"bricks", options, all(bricks, chunks)},
+      {"poisson-walls", workloads, all(workload(Workload::poisson), walls, bricks)},
       {"gradient", workloads, all(workload(Workload::gradient), chunks)},
       {"halo-add", workloads, all(workload(Workload::halo), halo({{1, 4, 2}, {true, true, false}, true}))},
       {"in-place", options, in_place},
@@ -55,17 +57,19 @@ std::vector<Variant> variants() {
       {"in-place-chunks", options, all(in_place, chunks, batch)},
       {"wire16", options, half},
       {"wire32", options,
-       all(chunks, [](Config& c) { c.wire = Scalar::float32, c.precision = Scalar::float64; })},
-      {"batch", options, all(batch, [](Config& c) { c.norm = Norm::ortho; })},
-      {"last-axis", options, all(axes({2}), [](Config& c) { c.norm = Norm::forward; })},
+       all(chunks,
+           [](Config& c) { c.request.wire = Scalar::float32, c.request.precision = Scalar::float64; })},
+      {"batch", options, all(batch, [](Config& c) { c.request.norm = Norm::ortho; })},
+      {"last-axis", options, all(axes({2}), [](Config& c) { c.request.norm = Norm::forward; })},
       {"first-axis", options, axes({0})},
       {"axes-reversed", options, axes({2, 1, 0})},
       {"two-axes", options, all(axes({0, 1}), batch)},
-      {"plane-waves", options, [](Config& c) { c.input.signal = Signal::plane_waves, c.threads = 2; }},
+      {"plane-waves", options,
+       [](Config& c) { c.input.signal = Signal::plane_waves, c.request.threads = 2; }},
       {"convolve", workloads, workload(Workload::convolve)},
       {"convolve-axis", workloads, all(workload(Workload::convolve), axes({2}), batch, in_place)},
       {"convolve-linear", workloads,
-       all(workload(Workload::convolve), chunks, [](Config& c) { c.linear = true; })},
+       all(workload(Workload::convolve), chunks, [](Config& c) { c.request.linear = true; })},
       {"poisson", workloads, all(workload(Workload::poisson), chunks)},
       {"poisson-wire16", workloads, all(workload(Workload::poisson), axes({1, 0}), half)},
       {"transpose", workloads, workload(Workload::transpose)},

@@ -16,10 +16,10 @@ struct Variant {
 
 std::vector<Variant> variants();
 
-// For a config with a shape of three axes, or with `axes`.
-void set_kinds(Config& config, std::vector<AxisKind> kinds);
+// For a request with a shape of three axes, or with `axes`.
+void set_kinds(Request& request, std::vector<AxisKind> kinds);
 
 // As many as the grid has ranks, and split first along the axis that it leaves whole.
-void set_bricks(Config& config);
+void set_bricks(Request& request);
 
 }  // namespace fftbench

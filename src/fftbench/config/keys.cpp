@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <map>
-
 #include "config/config_text.h"
+#include "config/passed_over_keys.h"
 #include "config/size_limits.h"
 #include "support/error.h"
 
@@ -255,40 +254,38 @@ constexpr Key<Request> keys[] = {
     named_key<Request, &Request::second_order, spellings::second_order>("laplacian"),
 };
 
-std::string suggestion(const std::string& name) {
-  // What other tools call the same thing.
-  static const std::map<std::string, std::string> synonyms{
-      {"gdims", "shape"},         {"dims", "shape"},
-      {"size", "shape"},          {"n", "shape"},
-      {"grid", "pdims"},          {"mesh", "pdims"},
-      {"dtype", "precision"},     {"type", "precision"},
-      {"niter", "iterations"},    {"iters", "iterations"},
-      {"repeats", "iterations"},  {"ntrials", "iterations"},
-      {"howmany", "batch"},       {"file", "input"},
-      {"dataset", "input"},       {"width", "halo"},
-      {"periodic", "halo"},       {"max-median-s", "expect"},
-      {"validation", "validate"}, {"dealias", "cutoff"},
-      {"dealiasing", "cutoff"},   {"bc", "boundary"}};
+}  // namespace
+
+const Key<Request>* find_request_key(const std::string& name) {
+  const auto* key = std::ranges::find(keys, name, &Key<Request>::name);
+  return key != std::end(keys) ? key : nullptr;
+}
+
+std::string suggest_key(const std::string& name, std::vector<std::string_view> names,
+                        std::map<std::string, std::string> synonyms) {
+  synonyms.insert({{"gdims", "shape"},
+                   {"dims", "shape"},
+                   {"size", "shape"},
+                   {"n", "shape"},
+                   {"grid", "pdims"},
+                   {"mesh", "pdims"},
+                   {"dtype", "precision"},
+                   {"type", "precision"},
+                   {"howmany", "batch"},
+                   {"width", "halo"},
+                   {"periodic", "halo"},
+                   {"dealias", "cutoff"},
+                   {"dealiasing", "cutoff"},
+                   {"bc", "boundary"}});
+  std::ranges::transform(keys, std::inserter(names, names.begin()), &Key<Request>::name);
   const std::string word = folded(name);
-  if (word == "output") return "Results go where --output says, and arrays where \"save\" says";
-  if (word == "ranks" || word == "nodes") return "The launcher sets the ranks, and \"pdims\" their grid";
-  std::vector<std::string_view> names{"sweep"};
-  for (const auto& key : keys) names.push_back(key.name);
-  names.insert(names.end(), command_key_names.begin(), command_key_names.end());
   const Nearest nearest =
       synonyms.contains(word) ? Nearest{synonyms.at(word), true} : nearest_name(name, names);
   return nearest.close ? fmt::format("Did you mean \"{}\"?", nearest.name) : "docs/config.md lists them all";
 }
 
-}  // namespace
-
-std::span<const Key<Request>> request_keys() { return keys; }
-
-const Key<Request>* find_request_key(const std::string& name) {
-  const auto* key = std::ranges::find(keys, name, &Key<Request>::name);
-  if (key != std::end(keys)) return key;
-  if (std::ranges::count(command_key_names, name) > 0) return nullptr;
-  throw InputError(fmt::format("unknown key \"{}\". {}", excerpt(name), suggestion(name)));
+void refuse_key(const std::string& name, const std::string& advice) {
+  throw InputError(fmt::format("unknown key \"{}\". {}", excerpt(name), advice));
 }
 
 Json request_json(const Request& request) {
@@ -309,6 +306,8 @@ Request read_request(const std::string& text, const std::function<void(Json&)>& 
     if (is_comment_key(name) || (name == "sweep" && item.value().empty())) continue;
     if (name == "sweep") throw InputError("sweep: a plan is for one case. Make a plan for each value");
     const Key<Request>* key = find_request_key(name);
+    if (key == nullptr && std::ranges::count(passed_over_keys, name) == 0)
+      refuse_key(name, suggest_key(name));
     if (key != nullptr && !item.value().is_null()) within(name, [&] { key->read(item.value(), request); });
   }
   return request;

@@ -1,7 +1,7 @@
-// A config's keys, but for `sweep`: how each is read and written.
+// A request's keys: how each is read and written.
 #pragma once
 
-#include <span>
+#include <map>
 
 #include "config/config_values.h"
 
@@ -14,15 +14,15 @@ struct Key {
   Json (*write)(const Settings& settings);
 };
 
-std::span<const Key<Request>> request_keys();
-
-// Those that only the command reads. The library passes over them, so that one config serves both.
-constexpr std::array<std::string_view, 16> command_key_names{
-    "name",   "kernel",     "input",     "seed",      "save",   "validate",   "duration_s", "expect",
-    "warmup", "iterations", "baselines", "timeout_s", "inject", "batch_axis", "unpack",     "fill"};
-
-// Null for a key of the command. Throws InputError, which suggests the nearest name, for an unknown one.
+// Null if a request has no such key.
 const Key<Request>* find_request_key(const std::string& name);
+
+// A sentence that names the key that was probably meant: one of a request's, or of `names`. `synonyms` maps
+// other tools' words to those.
+std::string suggest_key(const std::string& name, std::vector<std::string_view> names = {},
+                        std::map<std::string, std::string> synonyms = {});
+
+[[noreturn]] void refuse_key(const std::string& name, const std::string& advice);
 
 // Reads a config's text as the command would, but refuses a sweep. `adjust` may change its JSON first.
 Request read_request(const std::string& text, const std::function<void(Json&)>& adjust = {});

@@ -134,7 +134,7 @@ void describe_kernel(const Request& request, const std::string& name, Problem& p
 
 }  // namespace
 
-Problem describe_problem(Request& request, const std::string& kernel_name) {
+Description describe_request(Request request, const std::string& kernel_name) {
   if (request.shape.empty() || request.shape.size() >= dims)
     throw InputError("shape needs one to three extents, such as [64, 64, 64]");
   if (request.real == true && !request.real_to_real && !request.kinds.empty() &&
@@ -168,7 +168,7 @@ Problem describe_problem(Request& request, const std::string& kernel_name) {
   describe_bricks(request, problem);
   if (request.workload == Workload::halo) describe_halo(request, problem);
   if (request.workload == Workload::convolve) describe_kernel(request, kernel_name, problem);
-  return problem;
+  return {std::move(request), std::move(problem)};
 }
 
 void refuse_combination(const Request& request, const Problem& problem) {

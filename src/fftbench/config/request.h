@@ -61,11 +61,15 @@ struct Request {
 // Every key in canonical spelling, null if unset. Two ways to ask for the same thing give the same JSON.
 Json request_json(const Request& request);
 
-// Checks that the keys agree, and spells out the defaults that don't depend on the job. Throws InputError.
-// `kernel_name` says where the kernel's shape came from.
-Problem describe_problem(Request& request, const std::string& kernel_name = "kernel_shape");
+struct Description {
+  Request request;  // With the defaults that don't depend on the job spelled out.
+  Problem problem;
+};
 
-// Throws InputError for values that are each valid but exclude each other. It is apart from describe_problem
+// Throws InputError unless the keys agree. `kernel_name` says where the kernel's shape came from.
+Description describe_request(Request request, const std::string& kernel_name = "kernel_shape");
+
+// Throws InputError for values that are each valid but exclude each other. It is apart from describe_request
 // because a sweep meets such cases without any mistake, and skips them.
 void refuse_combination(const Request& request, const Problem& problem);
 

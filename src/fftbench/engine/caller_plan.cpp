@@ -54,7 +54,9 @@ void CallerPlan::make_choice(const std::function<Order()>& order) {
     box = given.box;
     if (request_.shape.empty())
       throw InputError(R"("shape" is missing. Add one, such as "shape": [64, 64, 64])");
-    problem = describe_problem(request_);
+    const Description described = describe_request(request_);
+    request_ = described.request;
+    problem = described.problem;
     if (box && problem.bricks)
       throw InputError("bricks is set, but the ranks give boxes of their own. Remove one of the two");
   });
@@ -66,7 +68,7 @@ void CallerPlan::make_choice(const std::function<Order()>& order) {
   job_.unusable_reason(*request_.device);
   const OnGpu gpu = job_.on_device(*request_.device);
   choice_ = choose(request_, problem, job_);
-  fill_in_autos(request_, problem, choice_.strategy);
+  request_ = resolved_request(request_, problem, choice_.strategy);
   yields_ = job_.shared_core(choice_.strategy.threads);
 }
 

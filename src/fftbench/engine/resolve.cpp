@@ -194,7 +194,7 @@ Strategy resolve_strategy(const Request& request, const Problem& problem, const 
   return first_that_fits(rated, resources);
 }
 
-void fill_in_autos(Request& request, const Problem& problem, const Strategy& strategy) {
+Request resolved_request(Request request, const Problem& problem, const Strategy& strategy) {
   request.pdims = {strategy.grid[0], strategy.grid[1]};
   request.backend = strategy.backend;
   request.between_nodes = strategy.between_nodes;
@@ -202,18 +202,19 @@ void fill_in_autos(Request& request, const Problem& problem, const Strategy& str
   request.device = strategy.device;
   request.chunks = strategy.chunks;
   request.threads = strategy.threads;
-  if (!request.engine.empty()) return;
+  if (!request.engine.empty()) return request;
 
   const Engine first = strategy.engines[problem.axes.front()];
   request.engine = {first};
   if (std::all_of(problem.axes.begin(), problem.axes.end(),
                   [&](int dim) { return strategy.engines[dim] == first; })) {
-    return;
+    return request;
   }
   const auto written = static_cast<int>(request.shape.size());
   request.engine.resize(written);
   for (int axis = 0; axis < written; axis++)
     request.engine[axis] = strategy.engines[dim_of_axis(axis, written)];
+  return request;
 }
 
 }  // namespace fftbench

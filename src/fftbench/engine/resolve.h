@@ -30,14 +30,14 @@ struct Resources {
 
 // Of the strategies that the request leaves open, the one that is predicted to be fastest among those that
 // fit. Throws InputError for explicit values that contradict each other, the problem or the rank count, and
-// MachineError for those that the resources lack. `problem` is from describe_problem.
+// MachineError for those that the resources lack. `problem` is from describe_request.
 Strategy resolve_strategy(const Request& request, const Problem& problem, const Resources& resources);
 
 // All that it would choose among, with their predicted times.
 std::vector<RatedStrategy> rate_open_strategies(const Request& request, const Problem& problem,
                                                 const Resources& resources);
 
-// Puts the strategy's choices in place of the request's autos.
-void fill_in_autos(Request& request, const Problem& problem, const Strategy& strategy);
+// With the strategy's choices in place of its autos.
+Request resolved_request(Request request, const Problem& problem, const Strategy& strategy);
 
 }  // namespace fftbench
