@@ -1,12 +1,13 @@
 #include "cli/tune/command.h"
 
-#include <chrono>
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "bench/case/run_case.h"
 #include "bench/input/case_data.h"
+#include "bench/job/console.h"
+#include "bench/job/progress_meter.h"
 #include "bench/job/watchdog.h"
 #include "bench/result/result_file.h"
 #include "cli/tune/candidates.h"
@@ -16,8 +17,6 @@
 
 namespace fftbench {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 // A sweep over tuned keys only narrows the search. Over any other key, it makes several searches.
 std::vector<std::vector<Config>> group_by_problem(const std::vector<Config>& cases) {
@@ -78,7 +77,8 @@ std::vector<std::string> fixed_keys(const std::vector<Config>& requests) {
 // One search. Every member is collective, and decides only on figures that all ranks share.
 class Tuning {
  public:
-  Tuning(std::vector<Config> requests, Job& job, double budget_s) : job_(job), budget_s_(budget_s) {
+  Tuning(std::vector<Config> requests, Job& job, double budget_s, ProgressMeter& meter)
+      : job_(job), budget_s_(budget_s), meter_(meter) {
     set_timeout(requests.front().timeout_s);
     CaseData data;
     job.world().together([&] { data = describe_case(requests.front()); });
@@ -227,18 +227,17 @@ class Tuning {
                                                                 : "A time is one application.");
   }
 
-  double elapsed_s() const {
-    return job_.world().max(std::chrono::duration<double>(Clock::now() - start_).count());
-  }
+  double elapsed_s() const { return job_.world().max(watch_.seconds()); }
 
   void tell(const std::string& message) const {
-    if (job_.world().is_root()) fmt::print(stderr, "{}\n", message);
+    if (job_.world().is_root()) print_note(message);
   }
 
   std::optional<Visit> visit(std::size_t index, bool finalist) {
     Config config = bare_config(candidates_[index].config);
     config.validate = Validate::none;
     config.inject.reset();
+    meter_.begin((finalist ? "again " : "trying ") + settings_text(config.request));
     const double share_s = std::clamp(budget_s_ / 4 / static_cast<double>(candidates_.size()), 0.01, 0.2);
     const CaseResult result = run_case(config, job_,
                                        {.details = false,
@@ -252,12 +251,6 @@ class Tuning {
     }
     constexpr double shortest_s = 1e-9;
     const double time_s = std::max(job_.world().max(total_median_s(result.timing)), shortest_s);
-    if (Clock::now() - told_ > std::chrono::seconds(2)) {
-      told_ = Clock::now();
-      tell(fmt::format("[{:.0f} s of {:g}] {} {}: {}", std::chrono::duration<double>(told_ - start_).count(),
-                       budget_s_, finalist ? "again" : "trying", settings_text(config.request),
-                       text::seconds(time_s)));
-    }
     double min_s = 0;
     std::array<double, 2> ends_s{};
     for (const auto& [direction, timing] : result.timing) {
@@ -272,9 +265,9 @@ class Tuning {
 
   Job& job_;
   double budget_s_;
+  ProgressMeter& meter_;
   double search_s_ = 0;
-  Clock::time_point start_ = Clock::now();
-  Clock::time_point told_ = start_;
+  Stopwatch watch_;
   std::vector<Candidate> candidates_;
   std::vector<Trial> trials_;
   std::vector<std::string> remarks_;
@@ -310,17 +303,19 @@ ExitCode tune_command(const Options& options, Job& job) {
   std::size_t skipped = 0;
   std::FILE* const people = options.output == "-" || options.ranking == "-" ? stderr : stdout;
   Json searches = Json::array();
+  ProgressMeter meter({.name = "tune", .budget_s = options.budget_s}, world.is_root());
   for (const std::vector<Config>& requests : groups) {
-    Tuning tuning(requests, job, options.budget_s / static_cast<double>(groups.size()));
+    Tuning tuning(requests, job, options.budget_s / static_cast<double>(groups.size()), meter);
     if (const std::optional<Error> refusal = tuning.time_candidates()) {
       if (++skipped == groups.size()) throw Error(*refusal);
       if (world.is_root())
-        fmt::print(stderr, "warning: a problem of the sweep is skipped: {}\n", refusal->what());
+        print_note(fmt::format("warning: a problem of the sweep is skipped: {}", refusal->what()));
       continue;
     }
     const std::optional<Config> winner = tuning.validate_winner();
     world.together([&] {
       if (!world.is_root()) return;
+      set_status_line("");
       fmt::print(people, "{}", tuning.report());
       if (winner) fmt::print(people, "Best: {}\n", settings_text(winner->request));
       std::fflush(people);

@@ -10,6 +10,7 @@
 #include "bench/case/progress.h"
 #include "bench/case/run_case.h"
 #include "bench/job/advice.h"
+#include "bench/job/progress_meter.h"
 #include "bench/result/result_file.h"
 #include "cli/settings.h"
 #include "cli/verify/report.h"
@@ -19,7 +20,7 @@
 namespace fftbench {
 namespace {
 
-constexpr double progress_every_s = 5;
+constexpr double junit_every_s = 5;
 
 // What is asked for by name must be usable. Of the rest, `left_out` gets a line for each that isn't.
 std::vector<VerifyTarget> usable_targets(const Config& settings, Job& job, std::string& left_out) {
@@ -82,23 +83,32 @@ void write_junit_so_far(const Options& options, const Communicator& world,
     write_junit(options, world, outcomes, "the job ended before the suite did");
 }
 
+// Only their proportions matter.
+double expected_s(const VerifyCase& entry) {
+  return (entry.group == VerifyGroup::large ? 0.3 : 0.01) + entry.config.duration_s.value_or(0);
+}
+
 void run_suite(const std::vector<VerifyCase>& cases, const Options& options, Job& job, CaseLog& log,
                std::vector<VerifyOutcome>& outcomes) {
   const Communicator& world = job.world();
   const Stopwatch watch;
-  double reported_s = 0;
+  double written_s = 0;
+  MeteredWork work{.name = "verify", .steps = cases.size()};
+  for (const VerifyCase& entry : cases) work.weight += expected_s(entry);
+  ProgressMeter meter(work, world.is_root());
   for (const VerifyCase& entry : cases) {
+    meter.begin(text::printable(entry.config.name), expected_s(entry));
     log.begin(entry.config);
     CaseResult result =
         run_case(entry.config, job, {.details = false, .progress = entry.config.duration_s.has_value()});
     if (entry.group == VerifyGroup::faults) judge_planted_fault(result);
     log.add(result);
     outcomes.push_back({entry.group, std::move(result)});
-    if (!world.any(watch.seconds() - reported_s > progress_every_s)) continue;
-    reported_s = watch.seconds();
-    if (world.is_root()) print_note(fmt::format("verify: {} of {} cases", outcomes.size(), cases.size()));
+    if (!world.any(watch.seconds() - written_s > junit_every_s)) continue;
+    written_s = watch.seconds();
     write_junit_so_far(options, world, outcomes);
   }
+  set_status_line("");  // What follows may go to standard output.
   log.finish();
   write_junit(options, world, outcomes, "");
 }
