@@ -20,6 +20,7 @@
 #include "cli/verify/command.h"
 #include "engine/job.h"
 #include "mpi/errors.h"
+#include "mpi/shared_memory.h"
 
 namespace fftbench {
 namespace {
@@ -48,6 +49,7 @@ ExitCode run_on_job(const Options& options) {
   Job job(MPI_COMM_WORLD, {.owns_gpus = true, .on_shared_gpu = let_nccl_share_gpus});
   std::optional<OutputClaim> claim;
   job.world().together([&] {
+    if (job.node().is_root()) remove_abandoned_shared_files();
     if (!job.world().is_root()) return;
     refuse_shared_paths(options);
     mark_junit(options, unfinished);

@@ -136,3 +136,17 @@ def test_the_copy_of_a_running_job_is_left_alone(fftbench, tmp_path):
         fcntl.flock(lock, fcntl.LOCK_EX)
         assert "another job" in fftbench(*CASE, "--set", "save=s.h5", expect=2).stderr
     assert names(tmp_path) == ["s.h5.fftbench-lock", "s.h5.partial-0123abcd"]
+
+
+def test_the_next_run_removes_abandoned_shared_memory(fftbench, tmp_path, shim):
+    here = {"OMPI_MCA_osc_sm_backing_directory": str(tmp_path)}
+    killed = fftbench(*CASE, "--set", "backend=peer", ranks=2, env=here, prefix=shim("killed_while_allocating"))
+    assert killed.code != 0 and list(tmp_path.glob("fftbench-*"))
+    others = ["fftbench-in-use", "fftbench-result"]
+    for name in others:
+        (tmp_path / name).touch(0o600)
+    (tmp_path / "fftbench-result").write_text("precious")
+    with open(tmp_path / "fftbench-in-use") as running:
+        fcntl.flock(running, fcntl.LOCK_EX)
+        fftbench(*CASE, env=here, expect=0)
+    assert names(tmp_path) == others

@@ -2,13 +2,16 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cstring>
 #include <deque>
+#include <filesystem>
 
 #include "mpi/waiting.h"
 #include "support/error.h"
@@ -26,23 +29,48 @@ constexpr int madvise_collapse = 25;
                                  bytes, shared_memory_folder(), cause));
 }
 
-// Its name lasts only until the other ranks have opened it.
-struct SharedFile : Immovable {
+constexpr std::string_view name_start = "fftbench-";
+constexpr std::string_view name_end = "XXXXXX";
+
+// Its name lasts only until the other ranks have opened it. Meanwhile it is empty, and its maker locks it.
+class SharedFile : Immovable {
+ public:
   explicit SharedFile(Index bytes) {
     if (bytes > file_size_limit_bytes().value_or(bytes)) refuse(bytes, "ulimit -f is too low");
-    const int descriptor = mkostemp(path.data(), O_CLOEXEC);
-    if (descriptor < 0) refuse(bytes, std::strerror(errno));
-    const int error = ftruncate(descriptor, bytes) == 0 ? 0 : errno;
-    close(descriptor);
-    if (error == 0) return;
-    unlink(path.c_str());
+    // Until it is locked, another job may take it for abandoned.
+    for (struct stat status{}; status.st_nlink == 0; fstat(descriptor_, &status)) {
+      if (descriptor_ >= 0) close(descriptor_);
+      path_ = fmt::format("{}/{}{}", shared_memory_folder(), name_start, name_end);
+      descriptor_ = mkostemp(path_.data(), O_CLOEXEC);
+      if (descriptor_ < 0) refuse(bytes, std::strerror(errno));
+      flock(descriptor_, LOCK_EX);
+    }
+    if (ftruncate(descriptor_, bytes) == 0) return;
+    const int error = errno;
+    remove();
     refuse(bytes, std::strerror(error));
   }
 
-  ~SharedFile() { unlink(path.c_str()); }
+  ~SharedFile() { remove(); }
 
-  std::string path = shared_memory_folder() + "/fftbench-XXXXXX";
+  const std::string& path() const { return path_; }
+
+ private:
+  void remove() const {
+    unlink(path_.c_str());
+    close(descriptor_);
+  }
+
+  std::string path_;
+  int descriptor_ = -1;
 };
+
+// A user's file may have such a name too, but would hold something.
+bool is_abandoned(int descriptor) {
+  struct stat status {};
+  return fstat(descriptor, &status) == 0 && status.st_mode == (S_IFREG | S_IRUSR | S_IWUSR) &&
+         status.st_uid == geteuid() && status.st_blocks == 0 && flock(descriptor, LOCK_EX | LOCK_NB) == 0;
+}
 
 // Strided passes miss the TLB on every row of small pages, so it asks for huge ones, at an address that fits.
 class Mapping : Immovable {
@@ -108,11 +136,12 @@ class SharedAllocation final : public Allocation {
     const auto total_bytes = static_cast<Index>(node.sum(static_cast<double>(bytes)));
     std::optional<SharedFile> file;
     node.together([&] {
+      if (node.is_root()) remove_abandoned_shared_files();
       const Index free_bytes = shared_memory_free_bytes().value_or(total_bytes);
       if (total_bytes > free_bytes) refuse(total_bytes, fmt::format("it has {} bytes available", free_bytes));
       file.emplace(bytes);
     });
-    const std::vector<std::string> files = node.all_gather(fmt::format("{} {}", bytes, file->path));
+    const std::vector<std::string> files = node.all_gather(fmt::format("{} {}", bytes, file->path()));
     node.together([&] {
       for (const std::string& text : files)
         parts_.emplace_back(text.substr(text.find(' ') + 1), std::stoll(text));
@@ -145,6 +174,18 @@ std::optional<Index> shared_memory_free_bytes() {
   struct statvfs status {};
   if (statvfs(shared_memory_folder().c_str(), &status) != 0 || status.f_blocks == 0) return std::nullopt;
   return static_cast<Index>(status.f_bavail * status.f_frsize);
+}
+
+void remove_abandoned_shared_files() {
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(shared_memory_folder(), unreadable)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(name_start) || name.size() != name_start.size() + name_end.size()) continue;
+    const int descriptor = open(entry.path().c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0) continue;
+    if (is_abandoned(descriptor)) unlink(entry.path().c_str());
+    close(descriptor);
+  }
 }
 
 std::unique_ptr<Allocation> allocate_shared(const Communicator& node, const std::vector<int>& node_ranks,

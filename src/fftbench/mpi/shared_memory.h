@@ -20,4 +20,7 @@ std::unique_ptr<Allocation> allocate_shared(const Communicator& node, const std:
 std::string shared_memory_folder();
 std::optional<Index> shared_memory_free_bytes();
 
+// Those that this user's jobs have left there, by being killed while they allocated.
+void remove_abandoned_shared_files();
+
 }  // namespace fftbench
