@@ -62,7 +62,7 @@ def test_the_man_page_has_every_option_of_every_command(fftbench, options):
     command = ["groff", "-man", "-ww", "-Tascii", "-P-cbou"]
     page = subprocess.run(command, input=source, capture_output=True, text=True, check=True)
     assert page.stderr == "" and "inconclusive" in page.stdout
-    sections = re.split(r"^   ([a-z]+)\n", page.stdout, flags=re.MULTILINE)
+    sections = re.split(r"^   ([a-z]+)\n", page.stdout.partition("CONFIG KEYS")[0], flags=re.MULTILINE)
     found = [re.findall(r"^ {5,7}(--[a-z-]+)", text, re.MULTILINE) for text in sections[2::2]]
     assert dict(zip(sections[1::2], found, strict=True)) == options
 

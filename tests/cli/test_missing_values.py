@@ -43,7 +43,7 @@ def gaps(module_fftbench):
 
         file.create_dataset("half", SHAPE, "f8", chunks=(2, 6, 8))[:2] = VALUES[:2]
         file.create_dataset("own", SHAPE, "f8", fillvalue=-1)[:2] = VALUES[:2]
-        file.create_dataset("compound", SHAPE, "c16", fillvalue=np.complex128(-1 - 2j))[:2] = VALUES[:2]
+        file.create_dataset("compound", SHAPE, "c16", fillvalue=np.complex128(-1 - 2j))[:2] = VALUES[:2] + 0j
         paired = file.create_dataset("paired", (*SHAPE, 2), "f8", chunks=(2, 6, 8, 1))
         paired[..., 0], paired[:2, ..., 1], paired.attrs["__complex__"] = VALUES, VALUES[:2], "1"
         ragged = file.create_dataset("ragged", SHAPE, "f4", chunks=(3, 4, 5), compression="gzip")
@@ -94,6 +94,14 @@ def test_a_kernel_and_a_spectrum_are_looked_at_too(module_fftbench, gaps):
     assert "set fill" in module_fftbench.run(config, expect=1).stderr
     inverse = ["transform", "a.h5:/compound", "back.h5", "--inverse", "--set", "transform=c2c"]
     assert "set fill" in module_fftbench(*inverse, expect=1).stderr
+
+
+@pytest.mark.parametrize("name", ["half", "ragged"])
+def test_a_dataset_that_is_read_twice_has_its_holes_both_times(module_fftbench, gaps, name):
+    both = {"input": f"a.h5:/{name}", "kernel": f"a.h5:/{name}"}
+    module_fftbench.run({**EXACT, **both, "workload": "convolve", "fill": 7, "save": "twice.h5"})
+    found = load(module_fftbench.folder / "twice.h5", "kernel")
+    np.testing.assert_array_equal(found, np.where(gaps[name][1], 7, VALUES))
 
 
 def test_a_missing_value_spoils_only_its_line(module_fftbench, gaps):

@@ -140,7 +140,9 @@ def test_the_copy_of_a_running_job_is_left_alone(fftbench, tmp_path):
 
 def test_the_next_run_removes_abandoned_shared_memory(fftbench, tmp_path, shim):
     here = {"OMPI_MCA_osc_sm_backing_directory": str(tmp_path)}
-    killed = fftbench(*CASE, "--set", "backend=peer", ranks=2, env=here, prefix=shim("killed_while_allocating"))
+    killed = fftbench(
+        *CASE, "--set", "backend=peer", ranks=2, env=here, prefix=shim("killed_while_allocating")
+    )
     assert killed.code != 0 and list(tmp_path.glob("fftbench-*"))
     others = ["fftbench-in-use", "fftbench-result"]
     for name in others:

@@ -116,15 +116,22 @@ Holes::Holes(hid_t dataset) : dataset_(dataset) {
   }
 }
 
+// Asking drops a compressed chunk from the cache, so the answers are kept.
+bool Holes::is_written(const std::vector<hsize_t>& chunk_start) const {
+  constexpr std::size_t most_answers = 1 << 16;
+  if (answers_.size() > most_answers) answers_.clear();
+  const auto [answer, is_new] = answers_.try_emplace(chunk_start, 0);
+  // For an absent chunk HDF5 gives 0 or an error, depending on its version.
+  if (is_new) H5Dget_chunk_storage_size(dataset_, chunk_start.data(), &answer->second);
+  return answer->second > 0;
+}
+
 std::vector<Slab> Holes::unwritten_chunks(const Slab& slab) const {
   std::vector<Slab> unwritten;
   Slab chunk{slab.start, chunk_};
   const std::function<void(std::size_t)> search = [&](std::size_t dim) {
     if (dim == chunk_.size()) {
-      hsize_t bytes =
-          0;  // HDF5 answers for an absent chunk with 0 or with an error, depending on its version.
-      H5Dget_chunk_storage_size(dataset_, chunk.start.data(), &bytes);
-      if (bytes == 0) unwritten.push_back(chunk);
+      if (!is_written(chunk.start)) unwritten.push_back(chunk);
       return;
     }
     hsize_t& start = chunk.start[dim];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <complex>
+#include <map>
 #include <span>
 
 #include "bench/hdf5/hdf5_handle.h"
@@ -33,7 +34,9 @@ Slab whole_slab(hid_t space);
 // source.
 class Holes {
  public:
-  explicit Holes(hid_t dataset);  // Which must outlive it.
+  // The dataset must outlive it. One without filters must be read with no chunk cache, since HDF5 takes a
+  // chunk in the cache for written.
+  explicit Holes(hid_t dataset);
 
   bool exist() const { return exist_; }
   bool meet(const Slab& slab) const;
@@ -42,12 +45,14 @@ class Holes {
   std::vector<bool> mask(const Slab& slab) const;
 
  private:
+  bool is_written(const std::vector<hsize_t>& chunk_start) const;
   std::vector<Slab> unwritten_chunks(const Slab& slab) const;
 
   hid_t dataset_;
   bool exist_ = false;
-  std::vector<hsize_t> chunk_;  // Empty unless it is chunked.
-  std::vector<Slab> mapped_;    // What the sources of a virtual dataset fill.
+  std::vector<hsize_t> chunk_;                               // Empty unless it is chunked.
+  std::vector<Slab> mapped_;                                 // What the sources of a virtual dataset fill.
+  mutable std::map<std::vector<hsize_t>, hsize_t> answers_;  // Chunks' stored bytes, by their start.
 };
 
 }  // namespace fftbench::hdf5

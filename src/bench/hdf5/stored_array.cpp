@@ -102,7 +102,7 @@ StoredArray::StoredArray(const DataSpec& location, bool unpack, std::optional<do
 }
 
 StoredArray::Part StoredArray::open_part(const std::string& path, bool unpack) {
-  std::size_t chunk_bytes = 0;
+  std::size_t cache_bytes = 0;
   {
     // The cache is set by the first handle to a dataset, so this one must be closed before the lasting one.
     const Handle dataset(H5Dopen2(*file_, path.c_str(), H5P_DEFAULT));
@@ -110,12 +110,14 @@ StoredArray::Part StoredArray::open_part(const std::string& path, bool unpack) {
     info_ = hdf5::inspect(*dataset);
     require_filters(*creation, name());
     chunk_ = chunk_extents(*creation, info_.extents.size() + (info_.type.is_paired ? 1 : 0));
-    chunk_bytes = H5Tget_size(*Handle(H5Dget_type(*dataset)));
+    std::size_t chunk_bytes = H5Tget_size(*Handle(H5Dget_type(*dataset)));
     for (const Index extent : chunk_) chunk_bytes *= extent;
+    if (H5Pget_nfilters(*creation) > 0 || !hdf5::Holes(*dataset).exist())
+      cache_bytes = std::max(chunk_cache_bytes, chunk_bytes);
     chunk_.resize(info_.extents.size());
   }
   const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
-  H5Pset_chunk_cache(*access, chunk_cache_slots, std::max(chunk_cache_bytes, chunk_bytes), 0);
+  H5Pset_chunk_cache(*access, chunk_cache_slots, cache_bytes, 0);
   Handle dataset(H5Dopen2(*file_, path.c_str(), *access));
   const hid_t id = *dataset;
   Part part{std::move(dataset), unpack ? hdf5::packing_of(id, name()) : hdf5::Packing{},
