@@ -1,5 +1,5 @@
 // The native kernels' own source, on the emulator, against a plain DFT.
-#include "cuda/native/native_plan.h"
+#include "cuda/native/elementwise_plan.h"
 #include "gpu/steps/emulated_device.h"
 #include "gpu/steps/sample_steps.h"
 #include "gpu/steps/step_check.h"
@@ -99,6 +99,25 @@ TEST(NativeKernels, NeverDeadlockHoweverFewBlocksAreResident) {
     const auto device = make_emulated_device({{.multiprocessors = 1}, resident});
     EXPECT_TRUE(carries_out(*device, {"", plane_step(Action::forward, Scalar::float64, 9, 128)})) << resident;
   }
+}
+
+TEST(NativeKernels, DiscardNothingFromABufferThatStartsWithinACacheLine) {
+  const auto device = make_emulated_device(one_multiprocessor());
+  for (const Index length : {30, 126}) {
+    const Transform step = plane_step(Action::inverse, Scalar::float32, 2, length);
+    ASSERT_GT(plan_native(step, {}).passes[1].spec.sides[kernels::gpu::source_side].dead_lines, 0);
+    EXPECT_TRUE(carries_out(*device, {"", step})) << length;
+    EXPECT_TRUE(carries_out(*device, {"", step}, 16)) << length;
+  }
+}
+
+TEST(NativePlans, FollowAnInterleavedBatchOnEitherSideOfACopy) {
+  const Box box = whole({3, 4, 5, 64});
+  const View dense{0, 0, 0, {}, box, dense_strides(box.extents())};
+  const View interleaved{1, 0, 0, {}, box, {1, 960, 192, 3}};
+  EXPECT_EQ(as_elementwise({"", Copy{dense, interleaved}})->target.run_elements(), box.count());
+  EXPECT_EQ(as_elementwise({"", Copy{interleaved, dense}})->source.run_elements(), box.count());
+  EXPECT_TRUE(is_plain(*as_elementwise({"", Clear{interleaved}})));
 }
 
 TEST(NativePlans, DiscardWhatTheInverseLeavesInItsSource) {

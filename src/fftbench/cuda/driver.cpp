@@ -35,6 +35,7 @@ const Driver& driver() {
     look_up("cuDevicePrimaryCtxRelease", found.release_context);
     look_up("cuCtxPushCurrent", found.push_context);
     look_up("cuCtxPopCurrent", found.pop_context);
+    look_up("cuPointerGetAttribute", found.pointer_attribute);
     look_up("cuModuleLoadData", found.load_module);
     look_up("cuModuleUnload", found.unload_module);
     look_up("cuModuleGetFunction", found.get_function);

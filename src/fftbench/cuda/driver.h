@@ -13,6 +13,7 @@ struct Driver {
   decltype(cuDevicePrimaryCtxRelease)* release_context;
   decltype(cuCtxPushCurrent)* push_context;
   decltype(cuCtxPopCurrent)* pop_context;
+  decltype(cuPointerGetAttribute)* pointer_attribute;
   decltype(cuModuleLoadData)* load_module;
   decltype(cuModuleUnload)* unload_module;
   decltype(cuModuleGetFunction)* get_function;

@@ -2,6 +2,7 @@
 
 #include "cuda/allocations.h"
 #include "cuda/native/kernel_source.h"
+#include "cuda/replay.h"
 #include "mpi/communicator.h"
 #include "mpi/waiting.h"
 #include "plan/gpu_limits.h"
@@ -72,7 +73,7 @@ void GpuDevice::anticipate(const Plan& plan) {
 Launch GpuDevice::fastest_native(const Transform& step, const Memory& trial) {
   has_native_ = true;
   const auto bound = [&](const NativeLaunch& entrant) {
-    return blaming_native([&] { return native_launch(entrant, trial, kernels_, tables_); });
+    return blaming_native([&] { return native_launch(entrant, kernels_, tables_); });
   };
   const auto time_s = [&](const NativeLaunch& entrant) {
     const Launch launch = bound(entrant);
@@ -81,15 +82,15 @@ Launch GpuDevice::fastest_native(const Transform& step, const Memory& trial) {
   };
   const std::vector<NativeLaunch> entrants =
       blaming_native([&] { return race_entrants(step, traits_, effort_); });
-  return bound(race_winner(entrants, time_s));
+  return bound(trial.buffers.empty() ? entrants.front() : race_winner(entrants, time_s));
 }
 
-void GpuDevice::add_vendor(const Transform& step, const Memory& usual, std::vector<Launch>& launches) {
+void GpuDevice::add_vendor(const Transform& step, std::vector<Launch>& launches) {
   const VendorPlan plan = vendor_plan(step);
   for (const Operation& operation : plan.operations) {
     const auto* fft = std::get_if<LibraryFft>(&operation);
     if (fft == nullptr) {
-      add_elementwise(std::get<Elementwise>(operation), usual, kernels_, tables_, launches);
+      add_elementwise(std::get<Elementwise>(operation), kernels_, tables_, launches);
       continue;
     }
     launches.emplace_back([library = cufft_plans_.at(fft->shape).get(), fft = *fft,
@@ -104,18 +105,19 @@ std::unique_ptr<Task> GpuDevice::prepare(const Step& step, const Memory& trial) 
   auto task = std::make_unique<LaunchList>();
   task->name = step.name;
   if (const std::optional<Elementwise> work = as_elementwise(step)) {
-    add_elementwise(*work, trial, kernels_, tables_, task->launches);
+    add_elementwise(*work, kernels_, tables_, task->launches);
   } else if (const auto& transform = std::get<Transform>(step.work); transform.engine == Engine::native) {
     task->launches.push_back(fastest_native(transform, trial));
+    task->can_replay = transform.source.size() == 1 && transform.target.size() == 1;
   } else {
-    add_vendor(transform, trial, task->launches);
+    add_vendor(transform, task->launches);
   }
   report_progress();
   return task;
 }
 
-std::unique_ptr<Task> GpuDevice::combine(std::span<Task* const> tasks, const Memory& usual) {
-  return make_graph(tasks, {usual, own_stream()}, rank());
+std::unique_ptr<Task> GpuDevice::combine(std::span<Task* const> tasks) {
+  return make_replay(tasks, stream_.get(), rank());
 }
 
 // CUDA doesn't tell which kernel a fault was in.

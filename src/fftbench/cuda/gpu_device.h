@@ -20,7 +20,7 @@ class GpuDevice final : public Device {
   Index scratch_bytes(const Transform& step) override;
   void anticipate(const Plan& plan) override;
   std::unique_ptr<Task> prepare(const Step& step, const Memory& trial) override;
-  std::unique_ptr<Task> combine(std::span<Task* const> tasks, const Memory& usual) override;
+  std::unique_ptr<Task> combine(std::span<Task* const> tasks) override;
   Index table_bytes() const override { return tables_.bytes(); }
   StreamHandle own_stream() const override { return stream_.get(); }
   void synchronize(StreamHandle stream) override;
@@ -34,7 +34,7 @@ class GpuDevice final : public Device {
   int rank() const;
   VendorPlan vendor_plan(const Transform& step);
   Launch fastest_native(const Transform& step, const Memory& trial);
-  void add_vendor(const Transform& step, const Memory& usual, std::vector<Launch>& launches);
+  void add_vendor(const Transform& step, std::vector<Launch>& launches);
   void check_work(cudaError_t status) const;
   void copy_with_host(const HostBlock& source, const HostBlock& target);
 

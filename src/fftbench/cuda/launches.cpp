@@ -6,26 +6,25 @@
 namespace fftbench {
 namespace {
 
-AddressOf addresses_in(const Memory& memory) {
-  return [&memory](const View& view) { return address_in(memory, view); };
-}
+// Stands for the address until a call brings the buffer.
+std::byte* offset_in_buffer(const View& view) { return reinterpret_cast<std::byte*>(view.offset); }
 
 class BoundNative {
  public:
-  BoundNative(const NativeLaunch& launch, const Memory& usual, KernelStore& kernels, TableStore& tables)
+  BoundNative(const NativeLaunch& launch, KernelStore& kernels, TableStore& tables)
       : launch_(launch), kernel_(&kernels.get(native_source(launch), launch.shared_bytes)) {
     arguments_ = constant_arguments(launch, [&](const auto& contents) {
       return constants_.emplace_back(tables.constant(contents)).get();
     });
-    address_sides(launch, addresses_in(usual), arguments_, [&](const KernelPass& pass, int side) {
+    address_sides(launch, offset_in_buffer, arguments_, [&](const KernelPass& pass, int side) {
       Pieces& pieces = pieces_.emplace_back();
-      update_piece_table(pass, side, addresses_in(usual), pieces.contents);
+      update_piece_table(pass, side, offset_in_buffer, pieces.contents);
       return (pieces.table = tables.variable(pieces.contents)).get();
     });
   }
 
   void operator()(const Call& call) {
-    const AddressOf address_of = addresses_in(call.memory);
+    const AddressOf address_of = [&](const View& view) { return address_in(call.memory, view); };
     auto pieces = pieces_.begin();
     address_sides(launch_, address_of, arguments_, [&](const KernelPass& pass, int side) {
       if (update_piece_table(pass, side, address_of, pieces->contents)) {
@@ -57,12 +56,11 @@ std::byte* address_in(const Memory& memory, const View& view) {
   return view.buffer == scratch_buffer ? memory.scratch + view.offset : memory.address(view);
 }
 
-Launch native_launch(const NativeLaunch& launch, const Memory& usual, KernelStore& kernels,
-                     TableStore& tables) {
-  return BoundNative(launch, usual, kernels, tables);
+Launch native_launch(const NativeLaunch& launch, KernelStore& kernels, TableStore& tables) {
+  return BoundNative(launch, kernels, tables);
 }
 
-void add_elementwise(const Elementwise& work, const Memory& usual, KernelStore& kernels, TableStore& tables,
+void add_elementwise(const Elementwise& work, KernelStore& kernels, TableStore& tables,
                      std::vector<Launch>& launches) {
   if (work.target.box.empty()) return;
   if (is_plain(work)) {
@@ -84,10 +82,12 @@ void add_elementwise(const Elementwise& work, const Memory& usual, KernelStore& 
   const StoreTable store_table = [&](const auto& contents) {
     return constants.emplace_back(tables.constant(contents)).get();
   };
-  for (auto arguments : bind_elementwise(work, addresses_in(usual), store_table)) {
+  for (auto arguments : bind_elementwise(work, offset_in_buffer, store_table)) {
     launches.emplace_back(
-        [=, kept_alive = constants, source_offset = arguments.source.data - start(usual, work.source),
-         target_offset = arguments.target.data - start(usual, work.target)](const Call& call) mutable {
+        [=, kept_alive = constants,
+         source_offset = reinterpret_cast<Index>(arguments.source.data) - work.source.offset,
+         target_offset =
+             reinterpret_cast<Index>(arguments.target.data) - work.target.offset](const Call& call) mutable {
           arguments.source.data = start(call.memory, work.source) + source_offset;
           arguments.target.data = start(call.memory, work.target) + target_offset;
           kernel->launch(blocks_of(arguments), kernels::gpu::element_threads, &arguments, stream_of(call));

@@ -12,11 +12,10 @@ namespace fftbench {
 
 std::byte* address_in(const Memory& memory, const View& view);
 
-// Calls on other buffers than `usual` cost a small upload, if the step has a side in pieces.
-Launch native_launch(const NativeLaunch& launch, const Memory& usual, KernelStore& kernels,
-                     TableStore& tables);
+// A call on other buffers than the last costs a small upload, if the step has a side in pieces.
+Launch native_launch(const NativeLaunch& launch, KernelStore& kernels, TableStore& tables);
 
-void add_elementwise(const Elementwise& work, const Memory& usual, KernelStore& kernels, TableStore& tables,
+void add_elementwise(const Elementwise& work, KernelStore& kernels, TableStore& tables,
                      std::vector<Launch>& launches);
 
 // Runs work on a native kernel. If that throws MachineError, the message says whose fault it is and what to

@@ -1,7 +1,6 @@
-// Prepared work on a GPU: a list of launches, or a CUDA graph of several such lists.
+// Prepared work on a GPU: a list of launches.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -24,15 +23,12 @@ using Launch = std::function<void(const Call&)>;
 struct LaunchList final : Task {
   std::string name;
   std::vector<Launch> launches;
+  bool can_replay = true;  // Not if a launch reads addresses from a table, which another call may change.
 
   void run(const Call& call) override;
 };
 
 // The seconds that one launch takes once it is warm.
 double time_briefly(const std::function<void()>& launch, const std::function<void()>& wait);
-
-// `tasks` are launch lists, which must outlive it. A call on other buffers than those of `usual` runs them
-// one by one. Null if they are too few to gain, or if CUDA can't capture them.
-std::unique_ptr<Task> make_graph(std::span<Task* const> tasks, const Call& usual, int rank);
 
 }  // namespace fftbench

@@ -70,14 +70,12 @@ class Device : Immovable {
   // Comes before the plan's first `prepare`, so that its kernels can be compiled side by side.
   virtual void anticipate(const Plan& /*plan*/) {}
 
-  // For a Transform, Copy or Clear. It may run the step on `trial` to time it. Equal plans
-  // and kernels are made once, since a program may have hundreds of like steps.
+  // For a Transform, Copy or Clear. It may run the step on `trial` to time it, if that has buffers. Equal
+  // plans and kernels are made once, since a program may have hundreds of like steps.
   virtual std::unique_ptr<Task> prepare(const Step& step, const Memory& trial) = 0;
 
-  // One task that replays these, such as a CUDA graph for calls on `usual`; null where that wouldn't help.
-  virtual std::unique_ptr<Task> combine(std::span<Task* const> /*tasks*/, const Memory& /*usual*/) {
-    return nullptr;
-  }
+  // One task that replays these, such as a CUDA graph; null where that wouldn't help.
+  virtual std::unique_ptr<Task> combine(std::span<Task* const> /*tasks*/) { return nullptr; }
 
   // Bytes of twiddles and other tables that prepared tasks hold now, where the rank computes.
   virtual Index table_bytes() const = 0;

@@ -35,7 +35,7 @@ PreparedPlan::PreparedProgram PreparedPlan::prepare(const Program& program, cons
       tasks.push_back(prepared.tasks.back().get());
     }
     if (!program.empty() && std::ranges::all_of(program, is_local))
-      prepared.combined = device_.combine(tasks, trial);
+      prepared.combined = device_.combine(tasks);
   });
   together([&] {
     for (const Step& step : program) {

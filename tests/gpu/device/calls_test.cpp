@@ -113,6 +113,18 @@ TEST_F(Calls, MayEachBringOtherBuffersAndAnotherStream) {
   }
 }
 
+TEST_F(Calls, ReplayAGraphOnlyOnTheBuffersThatItWasCapturedOn) {
+  if (job->world().size() > 1) GTEST_SKIP() << "only a plan without exchanges is replayed";
+  Strategy strategy = strategy_for(*job, Backend::mpi, Engine::native);
+  strategy.engines[2] = Engine::vendor;  // More launches.
+  Caller caller(*job, strategy);
+  for (unsigned seed = 0; seed < 12; seed += 4) {
+    const Memory memory = caller.new_memory();
+    for (unsigned call = 0; call < 3; call++) caller.transform({memory, nullptr}, seed + call);
+    caller.transform(caller.usual_call(), seed + 3);
+  }
+}
+
 // In these the first rank runs ahead, and a failure shows as a time-out.
 class PeerCalls : public Calls {
  protected:

@@ -151,6 +151,7 @@ cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned 
       {"cuDevicePrimaryCtxRelease", address(cuDevicePrimaryCtxRelease)},
       {"cuCtxPushCurrent", address(cuCtxPushCurrent)},
       {"cuCtxPopCurrent", address(cuCtxPopCurrent)},
+      {"cuPointerGetAttribute", address(cuPointerGetAttribute)},
       {"cuModuleLoadData", address(cuModuleLoadData)},
       {"cuModuleUnload", address(cuModuleUnload)},
       {"cuModuleGetFunction", address(cuModuleGetFunction)},

@@ -28,12 +28,15 @@ struct Origin {
   bool operator==(const Origin&) const = default;
 };
 
+unsigned long long blocks_made = 0;
+
 struct Block {
   Origin origin;
   int file = -1;  // While a block is open in another process, that holds a lock on it.
   int opens = 0;  // 0 in the process that allocated it.
   bool known_to_mpi = false;
   int gpu = fake::gpu_ordinal();
+  unsigned long long number = ++blocks_made;
 
   std::size_t bytes() const { return origin.bytes; }
 };
@@ -138,6 +141,13 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   attributes->device = entry != nullptr ? entry->second.gpu : 0;
   attributes->devicePointer = const_cast<void*>(address);
   return cudaSuccess;
+}
+
+CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr address) {
+  const auto* entry = entry_holding(blocks, reinterpret_cast<void*>(address), 1);
+  if (entry == nullptr || attribute != CU_POINTER_ATTRIBUTE_BUFFER_ID) return CUDA_ERROR_INVALID_VALUE;
+  *static_cast<unsigned long long*>(value) = entry->second.number;
+  return CUDA_SUCCESS;
 }
 
 cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t* handle, void* address) {

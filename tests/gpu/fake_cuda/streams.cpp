@@ -128,6 +128,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode) {
+  fftbench::fake::trace("cudaStreamBeginCapture");
   stream->capture = std::make_unique<CUgraph_st>();
   return cudaSuccess;
 }
@@ -146,6 +147,7 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* exec, cudaGraph_t gra
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t stream) {
+  fftbench::fake::trace("cudaGraphLaunch");
   for (const Work& node : exec->nodes) enqueue(stream, node);
   return health;
 }

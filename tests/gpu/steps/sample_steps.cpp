@@ -31,6 +31,21 @@ class Arena {
     return place(box, element, stored, style == 1 ? below(3) : 0);
   }
 
+  // With its dimensions in any order, and gaps between any elements.
+  View scattered_view(const Box& box, Element element) {
+    std::array<int, dims> order{0, 1, 2, 3};
+    std::ranges::shuffle(order, random_);
+    Coord strides{};
+    Index size = 1 + below(2);
+    for (const int d : order) {
+      strides[d] = size;
+      size = size * box.extent(d) + below(2);
+    }
+    View view = place(box, element, {1, 1, 1, size}, below(4));
+    view.strides = strides;
+    return view;
+  }
+
   std::vector<View> any_pieces(const Box& box, Element element, int dim) {
     std::vector<View> pieces;
     for (Index first = 0; first < box.hi[dim]; first = pieces.back().box.hi[dim]) {
@@ -165,17 +180,31 @@ Transform random_transform(Engine engine, int passes, unsigned seed) {
     step.factor = arena.any_view(ends.spectrum, {step.precision, true});
     for (int d = 0; d < dims; d++) step.factor->strides[d] *= d != first.dim && arena.one_in(3) ? 0 : 1;
   }
+  step.conjugates_factor = arena.one_in(2);
+  // A derivative needs all the bins of its line.
+  const bool ends_in_field = step.action == Action::poisson || step.action == Action::inverse;
+  Pass& last = step.passes.back();
+  if (ends_in_field && arena.one_in(3) &&
+      (step.action == Action::poisson || step.source.back().box.hi[last.dim] == last.bins())) {
+    last.differentiates = true;
+    step.waves[last.dim].points = last.length;
+  }
   return step;
 }
 
 Step random_copy_or_clear(unsigned seed) {
   Arena arena(seed);
   const bool complex = arena.one_in(2);
-  const View target = arena.any_view(random_box(arena), {static_cast<Scalar>(arena.below(3)), complex});
+  const auto view = [&](const Box& box, Scalar scalar) {
+    return arena.one_in(2) ? arena.any_view(box, {scalar, complex})
+                           : arena.scattered_view(box, {scalar, complex});
+  };
+  const Box box = random_box(arena);
+  const View target = view(box, static_cast<Scalar>(arena.below(3)));
   if (arena.one_in(4)) return {"clear", Clear{target}};
   const Scalar scalar = arena.one_in(2) ? target.element.scalar : static_cast<Scalar>(arena.below(3));
-  return {"copy", Copy{arena.any_view(whole(target.box.extents()), {scalar, complex}), target,
-                       arena.one_in(2) ? 1 : 0.375}};
+  const View source = arena.one_in(5) ? target : view(whole(box.extents()), scalar);
+  return {"copy", Copy{source, target, arena.one_in(2) ? 1 : 0.375}};
 }
 
 std::vector<Index> smooth_lengths(Index limit) {

@@ -47,11 +47,15 @@ struct Block {
   }
 };
 
-void transform_lines(Field& field, const Pass& pass, bool inverse) {
+void transform_lines(Field& field, const Pass& pass, bool inverse, bool conjugates) {
   for_each_index(with_range(whole(field.shape), pass.dim, 0, 1), [&](Coord at) {
     std::vector<Value> line(pass.length);
     Index& k = at[pass.dim];
     for (k = 0; k < pass.length; k++) line[k] = field[at];
+    for (Index j = 0; inverse && pass.differentiates && j < pass.length; j++) {
+      const Index slope = 2 * j < pass.length ? j : 2 * j > pass.length ? j - pass.length : 0;
+      line[j] *= Value(0, static_cast<double>(conjugates ? -slope : slope));
+    }
     const bool to_real = pass.real && inverse;
     for (Index j = 1; to_real && 2 * j < pass.length; j++) line[pass.length - j] = std::conj(line[j]);
     line = plain_dft(line, inverse);
@@ -60,7 +64,10 @@ void transform_lines(Field& field, const Pass& pass, bool inverse) {
 }
 
 Value factor_at(const Transform& step, const Bytes& bytes, const Coord& at) {
-  if (step.action == Action::convolve) return read(bytes, *step.factor, at);
+  if (step.action == Action::convolve) {
+    const Value stored = read(bytes, *step.factor, at);
+    return step.conjugates_factor ? std::conj(stored) : stored;
+  }
   double k_squared = 0;
   for (int d = 0; d < dims; d++) {
     if (step.waves[d].points > 0) k_squared += std::pow(std::min(at[d], step.waves[d].points - at[d]), 2);
@@ -76,12 +83,12 @@ Block expected_result(const Transform& step, const Bytes& bytes) {
     for_each_index(view.box, [&](const Coord& at) { block[at] = step.scale * read(bytes, view, at); });
   }
   for (const Pass& pass : passes_in_order(step))
-    transform_lines(block.field, pass, step.action == Action::inverse);
+    transform_lines(block.field, pass, step.action == Action::inverse, step.conjugates_factor);
   if (step.action <= Action::inverse) return block;
   const Pass& pass = step.passes.front();
   for_each_index(with_range(box, pass.dim, 0, pass.bins()),
                  [&](const Coord& at) { block[at] *= factor_at(step, bytes, at); });
-  transform_lines(block.field, pass, true);
+  transform_lines(block.field, pass, true, step.conjugates_factor);
   return block;
 }
 
@@ -120,9 +127,8 @@ Transform as_transform(const Step& step) {
   std::vector<View> free = step.target;
   if (step.may_overwrite_source) free.insert(free.end(), step.source.begin(), step.source.end());
   for (const View& view : free) {
-    for_each_row(view.box, [&](const Coord& at) {
-      std::memcpy(&after[byte_of(view, at)], &before[byte_of(view, at)],
-                  view.box.extent(3) * view.element.bytes());
+    for_each_index(view.box, [&](const Coord& at) {
+      std::memcpy(&after[byte_of(view, at)], &before[byte_of(view, at)], view.element.bytes());
     });
   }
   const auto changed = std::ranges::mismatch(before, after).in1;
@@ -131,9 +137,20 @@ Transform as_transform(const Step& step) {
          << "byte " << changed - before.begin() << " lies outside the target, but changed";
 }
 
+class Misaligned final : public Allocation {
+ public:
+  Misaligned(std::unique_ptr<Allocation> whole, Index bytes) : whole_(std::move(whole)), bytes_(bytes) {}
+  std::byte* base(int rank) const override { return whole_->base(rank) + bytes_; }
+  Index held_bytes() const override { return whole_->held_bytes(); }
+
+ private:
+  std::unique_ptr<Allocation> whole_;
+  Index bytes_;
+};
+
 }  // namespace
 
-::testing::AssertionResult carries_out(Device& device, const Step& step) {
+::testing::AssertionResult carries_out(Device& device, const Step& step, Index misalignment) {
   const Transform work = as_transform(step);
   std::vector<View> inputs = work.source;
   if (work.factor) inputs.push_back(*work.factor);
@@ -146,7 +163,8 @@ Transform as_transform(const Step& step) {
   const Index scratch_bytes = work.passes.empty() ? 0 : device.scratch_bytes(work);
   const Index size = round_up(scratch_start + scratch_bytes + margin_bytes, 4);
   Memory memory;
-  memory.buffers.push_back(device.allocate({"all", size}));
+  memory.buffers.push_back(
+      std::make_shared<Misaligned>(device.allocate({"all", size + misalignment}), misalignment));
   memory.scratch = memory.buffers[0]->base(0) + scratch_start;
   const View all{0, 0, 0, {}, whole({1, 1, 1, size / 4}), dense_strides({1, 1, 1, size / 4})};
   const std::unique_ptr<Task> task = device.prepare(step, memory);

@@ -187,14 +187,17 @@ class VendorPlanner {
 
   static void add_factors(Draft& draft, const Transform& step, const View& spectrum) {
     const Pass& pass = step.passes.front();
-    if (step.action == Action::convolve)
-      draft.operations.emplace_back(
-          Elementwise{ElementAction::multiply, step.factor->clip(spectrum.box), spectrum});
+    if (step.action == Action::convolve) {
+      Elementwise product{ElementAction::multiply, step.factor->clip(spectrum.box), spectrum};
+      product.conjugates = step.conjugates_factor;
+      draft.operations.emplace_back(product);
+    }
     if (step.action == Action::poisson)
       draft.operations.emplace_back(Elementwise{ElementAction::poisson, spectrum, spectrum, 1, step.waves});
     if (!pass.differentiates) return;
     Elementwise derivative{ElementAction::differentiate, spectrum, spectrum};
     derivative.waves[pass.dim] = step.waves[pass.dim];
+    derivative.conjugates = step.conjugates_factor;
     draft.operations.emplace_back(derivative);
   }
 
@@ -255,14 +258,13 @@ Draft pass_by_pass(const Transform& step, const WorkAreaOf& work_area_of, int ra
     const bool is_last = first + passes.size() == order.size();
     Box result = from.box;
     for (const Pass& pass : passes) result.hi[pass.dim] = target.box.hi[pass.dim];
-    return Transform{step.action,
-                     step.engine,
-                     step.precision,
-                     passes,
-                     {from},
-                     {is_last ? target : between.clip(result)},
-                     is_last ? step.scale : 1,
-                     step.may_overwrite_source || first > 0};
+    Transform some = step;
+    some.passes = passes;
+    some.source = {from};
+    some.target = {is_last ? target : between.clip(result)};
+    some.scale = is_last ? step.scale : 1;
+    some.may_overwrite_source = step.may_overwrite_source || first > 0;
+    return some;
   };
   const std::size_t plane_at = step.action == Action::inverse ? 1 : 0;
   for (std::size_t next = 0; next < order.size();) {

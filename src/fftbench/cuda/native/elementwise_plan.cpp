@@ -1,6 +1,7 @@
 #include "cuda/native/elementwise_plan.h"
 
 #include <bit>
+#include <numeric>
 
 #include "cuda/native/tables.h"
 
@@ -66,21 +67,49 @@ void add_tables(const Elementwise& work, const Box& part, const StoreTable& stor
   arguments.offsets = stored(bytes_from(offsets));
 }
 
+// The slowest first.
+std::array<int, dims> dims_by_stride(const View& view) {
+  std::array<int, dims> order{};
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](int d) {
+    return view.box.extent(d) == 1 ? std::numeric_limits<Index>::max() : view.strides[d];
+  });
+  return order;
+}
+
+// Adjacent threads take adjacent elements of the target. But where the source interleaves a few arrays, they
+// follow that, so that it is read once and each array is still written in runs.
+Elementwise in_memory_order(Elementwise work) {
+  constexpr Index few = 8;
+  const std::array of_source = dims_by_stride(work.source);
+  const std::array order =
+      work.source.box.extent(of_source.back()) <= few ? of_source : dims_by_stride(work.target);
+  for (View* view : {&work.source, &work.target}) {
+    const View given = *view;
+    view->box = {};
+    for (int d = 0; d < dims; d++) {
+      view->box.hi[d] = given.box.extent(order[d]);
+      view->strides[d] = given.strides[order[d]];
+    }
+  }
+  return work;
+}
+
 }  // namespace
 
 bool is_plain(const Elementwise& work) {
   const auto is_contiguous = [](const View& view) { return view.run_elements() == view.box.count(); };
-  const bool copies = work.action == ElementAction::copy && work.scale == 1;
+  const bool copies = work.action == ElementAction::copy && work.scale == 1 && work.source != work.target;
   return (copies || work.action == ElementAction::clear) && work.source.element == work.target.element &&
          is_contiguous(work.source) && is_contiguous(work.target);
 }
 
 std::optional<Elementwise> as_elementwise(const Step& step) {
   if (const auto* copy = std::get_if<Copy>(&step.work)) {
-    return Elementwise{copy->adds ? ElementAction::add : ElementAction::copy, copy->source, copy->target,
-                       copy->scale};
+    return in_memory_order(
+        {copy->adds ? ElementAction::add : ElementAction::copy, copy->source, copy->target, copy->scale});
   }
-  if (const auto* clear = std::get_if<Clear>(&step.work)) return clearing(clear->target);
+  if (const auto* clear = std::get_if<Clear>(&step.work)) return in_memory_order(clearing(clear->target));
   return std::nullopt;
 }
 
@@ -111,6 +140,7 @@ std::vector<ElementArguments> bind_elementwise(const Elementwise& work, const Ad
     ElementArguments arguments{side_of(source.clip(box), address_of), side_of(target.clip(box), address_of),
                                work.action, static_cast<unsigned>(box.count())};
     arguments.scale = work.scale;
+    arguments.conjugates = work.conjugates;
     for (int d = 1; d < dims; d++) arguments.inner[d - 1] = divisor_of(box.extent(d));
     add_tables(work, box, store_table, arguments);
     launches.push_back(arguments);

@@ -23,6 +23,8 @@ struct Elementwise {
   std::shared_ptr<const LineMap> map;
   int map_dim = 0;
 
+  bool conjugates = false;  // The factor of multiply and differentiate.
+
   Scalar precision() const {
     return std::max({source.element.scalar, target.element.scalar, Scalar::float32});
   }
@@ -33,7 +35,7 @@ inline Elementwise clearing(const View& view) { return {ElementAction::clear, vi
 // Whether the copy engines can do it, which leaves the multiprocessors alone and every bit as it is.
 bool is_plain(const Elementwise& work);
 
-// For a Copy or a Clear.
+// For a Copy or a Clear, with the dimensions in the order that suits the memory.
 std::optional<Elementwise> as_elementwise(const Step& step);
 
 constexpr Index largest_element_launch = Index{1} << 30;

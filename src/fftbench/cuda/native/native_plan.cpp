@@ -204,7 +204,8 @@ KernelArguments constant_arguments(const NativeLaunch& launch, const StoreTable&
             stored(wave_table(pass.waves[d], &Waves::squared, box.lo[d], box.hi[d], launch.precision));
     }
     if (tile.differentiates != 0)
-      bound.slopes = stored(wave_table(along, &Waves::slope, 0, along.points, launch.precision));
+      bound.slopes = stored(
+          wave_table(along, &Waves::slope, 0, along.points, launch.precision, tile.conjugates != 0 ? -1 : 1));
     // A term that is absent lies past the source's end, which costs no load.
     for (std::size_t m = 0; m < pass.maps.size(); m++)
       bound.maps[m] =

@@ -1,5 +1,5 @@
 // Turns a native step into the specification of one kernel launch. It depends on no address, since buffers
-// are aligned to 256 bytes.
+// are aligned to 16 bytes, which is the widest access.
 #pragma once
 
 #include <functional>

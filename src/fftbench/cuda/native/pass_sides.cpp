@@ -124,6 +124,7 @@ void describe_pass(KernelPass& pass, const Pass& along, const Transform& step) {
   tile.odd_real = along.real && along.length % 2 != 0;
   tile.length = static_cast<int>(tile.halved != 0 ? along.length / 2 : along.fft_length());
   tile.differentiates = along.differentiates;
+  tile.conjugates = step.conjugates_factor;
   pass.waves = step.waves;
   tile.scaled = pass.scale != 1;
   for (int d = pass.dim + 1; d < dims; d++) tile.across |= int{box.extent(d) > 1};

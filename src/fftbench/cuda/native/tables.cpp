@@ -49,9 +49,9 @@ std::vector<std::byte> twiddle_table(const Tiling& tile, Scalar precision) {
 }
 
 std::vector<std::byte> wave_table(const Waves& waves, double (Waves::*value)(Index) const, Index first,
-                                  Index end, Scalar precision) {
+                                  Index end, Scalar precision, double factor) {
   std::vector<double> values;
-  for (Index i = first; i < end; i++) values.push_back((waves.*value)(i));
+  for (Index i = first; i < end; i++) values.push_back(factor * (waves.*value)(i));
   return rounded(values, precision);
 }
 

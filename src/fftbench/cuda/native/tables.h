@@ -16,7 +16,7 @@ std::vector<std::byte> twiddle_table(const kernels::gpu::Tiling& tile, Scalar pr
 
 // value(i) for each index from `first` to `end`.
 std::vector<std::byte> wave_table(const Waves& waves, double (Waves::*value)(Index) const, Index first,
-                                  Index end, Scalar precision);
+                                  Index end, Scalar precision, double factor = 1);
 
 // That many complex factors for each output.
 std::vector<std::byte> factor_table(const LineMap& map, int terms, Scalar precision);

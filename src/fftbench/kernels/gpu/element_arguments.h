@@ -39,6 +39,7 @@ struct ElementArguments {
   unsigned count;    // Below 2^31.
   Divisor inner[3];  // The extents but the outermost.
   double scale;
+  bool conjugates;  // The factor of multiply and differentiate.
 
   // By dimension, from the first index on, or null. For poisson they hold the squared wave numbers, for
   // differentiate the wave numbers, and for map two complex factors for each index.

@@ -88,11 +88,12 @@ FFTBENCH_DEVICE void load_operands(const ElementArguments& arguments, const Posi
 }
 
 template <class Real>
-FFTBENCH_DEVICE Complex<Real> combined(ElementAction action, const Complex<Real>& value,
+FFTBENCH_DEVICE Complex<Real> combined(const ElementArguments& arguments, const Complex<Real>& value,
                                        const Complex<Real>& factor) {
+  const ElementAction action = arguments.action;
   if (action == ElementAction::add) return value + factor;
   if (action == ElementAction::multiply || action == ElementAction::differentiate)
-    return multiply(value, factor);
+    return multiply(value, Complex<Real>{factor.re, arguments.conjugates ? -factor.im : factor.im});
   return {value.re * factor.re, value.im * factor.re};
 }
 
@@ -114,7 +115,7 @@ FFTBENCH_DEVICE void run_elementwise(const ElementArguments& arguments) {
       const unsigned flat = first + i * element_threads;
       if (flat >= arguments.count) continue;
       store_value(address_of(target, position_of(arguments, flat)), target.scalar_bytes, target.complex != 0,
-                  false, combined(arguments.action, values[i], factors[i]));
+                  false, combined(arguments, values[i], factors[i]));
     }
   });
 }

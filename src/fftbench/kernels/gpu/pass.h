@@ -18,6 +18,8 @@ FFTBENCH_DEVICE void run_middle_stage(const PassArguments& arguments) {
 // Rows that an earlier pass left in L2 would otherwise be written back, which costs half a trip.
 template <class Real, const PassSpec& P>
 FFTBENCH_DEVICE void discard_source(const PassArguments& arguments, const Tile& tile, int thread) {
+  // The spec knows only the offsets in a buffer, and a caller's may start within a cache line.
+  if (reinterpret_cast<Long>(arguments.sides[source_side]) % 128 != 0) return;
   FFTBENCH_FIXED auto per_line = static_cast<int>(P.sides[source_side].dead_lines);
   FFTBENCH_NO_UNROLL
   for (int flat = thread; flat < per_line * P.tile.lanes; flat += P.tile.threads) {

@@ -30,6 +30,7 @@ struct Tiling {
   int across;    // Adjacent threads take adjacent lines, since those are adjacent in memory.
   int scaled;
   int differentiates;  // Bins are multiplied by i k on the way back.
+  int conjugates;      // The stored factor. The table of slopes has its sign already.
 
   // A mapped pass has a map before and one after each of its forward FFTs, of which poisson has two.
   int map_terms[map_count];  // 0 for no map.

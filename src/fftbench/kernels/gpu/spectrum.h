@@ -87,14 +87,19 @@ class Filter {
       return solved;
     }
     else {
-      FFTBENCH_FIXED_IF(P.sides[factor_side].streaming != 0) return multiply(value, factor_.load(k));
+      FFTBENCH_FIXED_IF(P.sides[factor_side].streaming != 0) return times(value, factor_.load(k));
       // A factor that many lines share is worth keeping in L1.
       if (P.tile.odd_real != 0 && 2 * k > P.tile.length) return value;
-      return multiply(value, read_table<Complex<Real>>(factor_.address(k), 0));
+      return times(value, read_table<Complex<Real>>(factor_.address(k), 0));
     }
   }
 
  private:
+  static FFTBENCH_DEVICE Complex<Real> times(const Complex<Real>& value, Complex<Real> factor) {
+    FFTBENCH_FIXED_IF(P.tile.conjugates != 0) factor.im = -factor.im;
+    return multiply(value, factor);
+  }
+
   const PassArguments& arguments_;
   Cursor<Real, P, factor_side> factor_;
   Real across_ = 0;
