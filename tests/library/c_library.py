@@ -1,8 +1,10 @@
 """libfftbench through ctypes, with its arrays on the host or on a GPU."""
 
 import ctypes
+import functools
 import json
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,6 @@ from mpi4py import MPI
 
 LIBRARY = ctypes.CDLL(str(Path(os.environ["FFTBENCH"]).parent / "libfftbench.so"))
 LIBRARY.fftbench_last_error.restype = LIBRARY.fftbench_plan_config.restype = ctypes.c_char_p
-CUDA = ctypes.CDLL(None) if "LD_PRELOAD" in os.environ else LIBRARY  # The stand-in's, or else the runtime's.
 Pointer, Size = ctypes.c_void_p, ctypes.c_size_t
 
 
@@ -27,13 +28,22 @@ def call(name, *arguments):
     assert status == 0, f"{name} gave {status}: {LIBRARY.fftbench_last_error().decode()}"
 
 
+@functools.cache
+def runtime():
+    """The stand-in, or else the one that the build found."""
+    if "LD_PRELOAD" in os.environ:
+        return ctypes.CDLL(None)
+    cache = (Path(os.environ["FFTBENCH"]).parent / "CMakeCache.txt").read_text()
+    return ctypes.CDLL(re.search(r"^CUDA_cudart_LIBRARY:\w+=(.*)", cache, re.MULTILINE)[1])
+
+
 def cuda(name, *arguments):
-    assert getattr(CUDA, f"cuda{name}")(*arguments) == 0, name
+    assert getattr(runtime(), f"cuda{name}")(*arguments) == 0, name
 
 
 def wait_for(stream):
     not_ready = 600
-    while (status := CUDA.cudaStreamQuery(stream)) == not_ready:
+    while (status := runtime().cudaStreamQuery(stream)) == not_ready:
         os.sched_yield()
     assert status == 0
 

@@ -1,5 +1,6 @@
 #include "cuda/compiler.h"
 
+#include <cuda.h>
 #include <fmt/core.h>
 #include <nvrtc.h>
 
@@ -7,11 +8,28 @@
 #include <vector>
 
 #include "cuda/kernel_headers.h"
+#include "cuda/late_call.h"
 #include "cuda/native/kernel_cache.h"
 #include "support/error.h"
 
 namespace fftbench {
 namespace {
+
+constexpr LateLibrary nvrtc{"libnvrtc", CUDA_VERSION / 1000};
+
+FFTBENCH_LATE_CALL(nvrtc, nvrtcCompileProgram);
+FFTBENCH_LATE_CALL(nvrtc, nvrtcCreateProgram);
+FFTBENCH_LATE_CALL(nvrtc, nvrtcDestroyProgram);
+FFTBENCH_LATE_CALL(nvrtc, nvrtcGetCUBIN);
+FFTBENCH_LATE_CALL(nvrtc, nvrtcGetCUBINSize);
+FFTBENCH_LATE_CALL(nvrtc, nvrtcGetErrorString);
+FFTBENCH_LATE_CALL(nvrtc, nvrtcGetNumSupportedArchs);
+FFTBENCH_LATE_CALL(nvrtc, nvrtcGetPTX);
+FFTBENCH_LATE_CALL(nvrtc, nvrtcGetPTXSize);
+FFTBENCH_LATE_CALL(nvrtc, nvrtcGetProgramLog);
+FFTBENCH_LATE_CALL(nvrtc, nvrtcGetProgramLogSize);
+FFTBENCH_LATE_CALL(nvrtc, nvrtcGetSupportedArchs);
+FFTBENCH_LATE_CALL(nvrtc, nvrtcVersion);
 
 struct DestroyProgram {
   void operator()(nvrtcProgram program) const { nvrtcDestroyProgram(&program); }

@@ -16,10 +16,14 @@ constexpr int oldest_architecture = 70;
 
 std::string cuda_version(int number) { return fmt::format("{}.{}", number / 1000, number % 1000 / 10); }
 
-// 0 where there is no driver.
+// 0 where there is no driver, or no runtime to ask.
 int driver_version() {
   int number = 0;
-  return cudaDriverGetVersion(&number) == cudaSuccess ? number : 0;
+  try {
+    return cudaDriverGetVersion(&number) == cudaSuccess ? number : 0;
+  } catch (const MachineError&) {
+    return 0;
+  }
 }
 
 std::string why_no_gpu(cudaError_t status) {
@@ -90,14 +94,12 @@ GpuInfo take_gpu(std::optional<int> node_rank) {
   return info;
 }
 
-std::string cufft_version() {
-  std::string text;
-  for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
-    int value = 0;
-    cufftGetProperty(part, &value);
-    text += fmt::format("{}{}", text.empty() ? "" : ".", value);
+std::string version_if_present(std::string (*version)()) {
+  try {
+    return version();
+  } catch (const MachineError&) {
+    return "not found";
   }
-  return text;
 }
 
 }  // namespace
@@ -170,9 +172,11 @@ Index gpu_free_bytes(const GpuArena* arena) {
 }
 
 std::vector<std::pair<std::string, std::string>> gpu_library_versions() {
-  std::vector<std::pair<std::string, std::string>> versions{
-      {"cuda", cuda_version(CUDART_VERSION)}, {"cufft", cufft_version()}, {"nvrtc", compiler_version()}};
-  if (const std::string nccl = nccl_version(); !nccl.empty()) versions.emplace_back("nccl", nccl);
+  std::vector<std::pair<std::string, std::string>> versions{{"cuda", cuda_version(CUDART_VERSION)},
+                                                            {"cufft", version_if_present(cufft_version)},
+                                                            {"nvrtc", version_if_present(compiler_version)}};
+  if (const std::string nccl = version_if_present(nccl_version); !nccl.empty())
+    versions.emplace_back("nccl", nccl);
   if (const int driver = driver_version(); driver > 0) versions.emplace_back("driver", cuda_version(driver));
   return versions;
 }

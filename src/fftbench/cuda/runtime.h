@@ -1,13 +1,12 @@
 // Owners of CUDA's handles, and its errors as exceptions.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include <functional>
 #include <memory>
 #include <type_traits>
 
 #include "cuda/native/traits.h"
+#include "cuda/runtime_calls.h"
 #include "geometry/host_block.h"
 
 namespace fftbench {

@@ -1,6 +1,6 @@
 # Makes the targets cuda_runtime, cuda_libraries and nccl_library, each if it is wanted and found.
 #
-# No CUDA compiler is needed. The driver's library is never linked, so a program starts where there is none.
+# No CUDA compiler is needed. Only cuda_runtime, for baselines, links a library: see late_call.h.
 string(TOUPPER "${FFTBENCH_CUDA}" cuda_choice)
 if(NOT cuda_choice MATCHES "^(AUTO|ON|OFF|YES|NO|TRUE|FALSE|1|0)$")
   message(FATAL_ERROR "FFTBENCH_CUDA is '${FFTBENCH_CUDA}'; set it to AUTO, ON or OFF")
@@ -22,15 +22,24 @@ if(cuda_missing)
 endif()
 message(STATUS "fftbench: CUDA: ${CUDAToolkit_VERSION}")
 
-# By their files, since CMake's own target for NVRTC would bring the driver's library along.
-add_library(cuda_runtime INTERFACE)
-target_include_directories(cuda_runtime SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+# The binary remembers the folder of a library that it will load.
+function(fftbench_find_later target library)
+  cmake_path(GET library PARENT_PATH folder)
+  if(NOT folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+    target_link_options(${target} INTERFACE "LINKER:-rpath,${folder}")
+  endif()
+endfunction()
+
+add_library(cuda_libraries INTERFACE)
+target_include_directories(cuda_libraries SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(cuda_libraries INTERFACE ${CMAKE_DL_LIBS})
 foreach(name cudart cufft nvrtc)
   get_target_property(${name}_file CUDA::${name} IMPORTED_LOCATION)
+  fftbench_find_later(cuda_libraries ${${name}_file})
 endforeach()
+add_library(cuda_runtime INTERFACE)
+target_include_directories(cuda_runtime SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cuda_runtime INTERFACE ${cudart_file} ${CMAKE_DL_LIBS})
-add_library(cuda_libraries INTERFACE)
-target_link_libraries(cuda_libraries INTERFACE cuda_runtime ${cufft_file} ${nvrtc_file})
 
 option(FFTBENCH_NCCL "Use NCCL if it is found" ON)
 set(nccl_hints ${NCCL_ROOT} ENV NCCL_ROOT ENV NCCL_HOME ${CUDAToolkit_LIBRARY_DIR}/..)
@@ -40,7 +49,7 @@ if(FFTBENCH_NCCL AND NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
   message(STATUS "fftbench: NCCL: ${NCCL_LIBRARY}")
   add_library(nccl_library INTERFACE)
   target_include_directories(nccl_library SYSTEM INTERFACE ${NCCL_INCLUDE_DIR})
-  target_link_libraries(nccl_library INTERFACE ${NCCL_LIBRARY})
+  fftbench_find_later(nccl_library ${NCCL_LIBRARY})
 else()
   message(STATUS "fftbench: NCCL: not used (see NCCL_ROOT and FFTBENCH_NCCL)")
 endif()

@@ -2,10 +2,27 @@
 
 #include <fmt/core.h>
 
+#include "cuda/late_call.h"
 #include "support/error.h"
 
 namespace fftbench {
 namespace {
+
+constexpr LateLibrary cufft{"libcufft", CUFFT_VER_MAJOR};
+
+FFTBENCH_LATE_CALL(cufft, cufftCreate);
+FFTBENCH_LATE_CALL(cufft, cufftDestroy);
+FFTBENCH_LATE_CALL(cufft, cufftExecC2C);
+FFTBENCH_LATE_CALL(cufft, cufftExecC2R);
+FFTBENCH_LATE_CALL(cufft, cufftExecD2Z);
+FFTBENCH_LATE_CALL(cufft, cufftExecR2C);
+FFTBENCH_LATE_CALL(cufft, cufftExecZ2D);
+FFTBENCH_LATE_CALL(cufft, cufftExecZ2Z);
+FFTBENCH_LATE_CALL(cufft, cufftGetProperty);
+FFTBENCH_LATE_CALL(cufft, cufftMakePlanMany64);
+FFTBENCH_LATE_CALL(cufft, cufftSetAutoAllocation);
+FFTBENCH_LATE_CALL(cufft, cufftSetStream);
+FFTBENCH_LATE_CALL(cufft, cufftSetWorkArea);
 
 // Only the codes that every version from CUDA 12 on has.
 const char* describe(cufftResult status) {
@@ -62,6 +79,16 @@ cufftResult execute(cufftHandle plan, cufftType type, void* input, void* output,
 }
 
 }  // namespace
+
+std::string cufft_version() {
+  std::string text;
+  for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
+    int value = 0;
+    cufftGetProperty(part, &value);
+    text += fmt::format("{}{}", text.empty() ? "" : ".", value);
+  }
+  return text;
+}
 
 CufftPlan::Handle::Handle() { check(cufftCreate(&value), "create a plan"); }
 

@@ -8,6 +8,8 @@
 
 namespace fftbench {
 
+std::string cufft_version();
+
 class CufftPlan : Immovable {
  public:
   // Throws MachineError if cuFFT can't plan the shape.

@@ -11,6 +11,20 @@
 
 namespace fftbench {
 
+inline constexpr LateLibrary nccl_library{"libnccl", NCCL_MAJOR};
+
+FFTBENCH_LATE_CALL(nccl_library, ncclCommAbort);
+FFTBENCH_LATE_CALL(nccl_library, ncclCommDestroy);
+FFTBENCH_LATE_CALL(nccl_library, ncclCommGetAsyncError);
+FFTBENCH_LATE_CALL(nccl_library, ncclCommInitRank);
+FFTBENCH_LATE_CALL(nccl_library, ncclGetErrorString);
+FFTBENCH_LATE_CALL(nccl_library, ncclGetUniqueId);
+FFTBENCH_LATE_CALL(nccl_library, ncclGetVersion);
+FFTBENCH_LATE_CALL(nccl_library, ncclGroupEnd);
+FFTBENCH_LATE_CALL(nccl_library, ncclGroupStart);
+FFTBENCH_LATE_CALL(nccl_library, ncclRecv);
+FFTBENCH_LATE_CALL(nccl_library, ncclSend);
+
 class Communicator;
 
 // After a failure it aborts, since its kernels would wait for ever, and from then on throws MachineError.

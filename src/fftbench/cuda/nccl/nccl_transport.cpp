@@ -7,6 +7,7 @@
 #include "cuda/background.h"
 #include "cuda/gpu.h"
 #include "cuda/nccl/nccl_communicator.h"
+#include "cuda/nccl_version.h"
 #include "cuda/tasks.h"
 #include "mpi/communicator.h"
 #include "mpi/waiting.h"
@@ -115,7 +116,9 @@ class NcclTransport final : public Transport {
 
 }  // namespace
 
-std::string nccl_unusable_reason(const Communicator& /*world*/) { return ""; }
+std::string nccl_unusable_reason(const Communicator& world) {
+  return refusal_of([&] { world.together(nccl_version); });
+}
 
 std::shared_ptr<NcclCommunicator> start_nccl(const Communicator& world) {
   return std::make_shared<NcclCommunicator>(world);
