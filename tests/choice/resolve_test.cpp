@@ -75,6 +75,25 @@ TEST(Resolve, OnlyMpiMessagesOfAGpuAreStaged) {
   EXPECT_FALSE(staged(Backend::mpi, cpus(4, 4), false));
 }
 
+TEST(Resolve, TheKeyOverridesWhatMpiSaysOfDevicePointers) {
+  Resources resources = gpus(4, 4);
+  for (const bool says : {false, true}) {
+    resources.cuda_aware_mpi = says;
+    for (const bool key : {false, true})
+      EXPECT_EQ(resolve_strategy({.backend = Backend::mpi, .gpu_aware_mpi = key}, cube, resources).staged,
+                !key);
+  }
+}
+
+TEST(Resolve, OnlyAutoAvoidsAnNcclThatLagsBetweenNodes) {
+  Resources resources = gpus(4, 2);
+  EXPECT_EQ(resolve_strategy({.backend = Backend::peer}, cube, resources).carrier(), Carrier::nccl);
+  resources.nccl_lag = [] { return "sockets"; };
+  EXPECT_EQ(resolve_strategy({}, cube, resources).carrier(), Carrier::mpi);
+  EXPECT_EQ(resolve_strategy({.backend = Backend::peer}, cube, resources).carrier(), Carrier::mpi);
+  EXPECT_EQ(resolve_strategy({.backend = Backend::nccl}, cube, resources).carrier(), Carrier::nccl);
+}
+
 TEST(Resolve, ExplicitValuesAreHonouredOrRefused) {
   EXPECT_EQ(resolve_strategy({.device = DeviceKind::cpu}, cube, gpus(2, 2)).device, DeviceKind::cpu);
   EXPECT_EQ(resolve_strategy({.pdims = {std::nullopt, 2}}, cube, cpus(6, 6)).grid, (Grid{3, 2}));

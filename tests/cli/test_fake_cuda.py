@@ -1,5 +1,7 @@
 """The program's CUDA code without a GPU, on the stand-in of tests/gpu/fake_cuda."""
 
+import shutil
+import subprocess
 from collections import Counter
 
 import pytest
@@ -70,6 +72,58 @@ def test_peer_is_refused_without_ipc(fftbench, gpu_env):
         {**SLAB, "backend": "peer"}, ranks=2, env={**gpu_env, "FAKE_CUDA_NO_IPC": "1"}, expect=3
     )
     assert "--gpu-bind=none" in run.stderr
+
+
+def test_peer_is_refused_where_stores_to_another_gpu_are_lost(fftbench, gpu_env):
+    env = {**gpu_env, "FAKE_CUDA_GPUS": "2", "FAKE_CUDA_LOST_STORES": "1"}
+    run = fftbench.run({**SLAB, "backend": "peer", "timeout_s": 20}, ranks=2, env=env, expect=3)
+    assert "ACS" in run.stderr and "timed out" not in run.stderr
+
+
+def test_auto_takes_the_cpu_where_there_is_no_gpu_but_not_where_a_driver_is_broken(fftbench, gpu_env):
+    config = {**SLAB, "device": "auto"}
+    none = {**gpu_env, "FAKE_CUDA_GPUS": "0"}
+    assert fftbench.run(config, ranks=2, env=none).case["config"]["device"] == "cpu"
+    for env in (gpu_env, none):
+        said = fftbench.run(config, ranks=2, env={**env, "FAKE_CUDA_DRIVER_FAULT": "1"}, expect=3).stderr
+        assert "rank 1" in said and "NVIDIA driver fails" in said and 'device: "cpu"' in said
+
+
+def test_an_open_mpi_whose_cuda_support_is_off_gets_no_device_pointers(fftbench, gpu_env):
+    if "Open MPI" not in subprocess.run([BINARY, "--version"], capture_output=True, text=True).stdout:
+        pytest.skip("this is not Open MPI")
+    env = {**gpu_env, "FAKE_MPI_CLAIMS_CUDA": "1", "OMPI_MCA_opal_cuda_support": "0"}
+    assert fftbench.run({**SLAB, "backend": "mpi"}, ranks=2, env=env).case["staged"]
+
+
+def test_the_key_says_whether_mpi_gets_device_pointers_in_chunks_too(fftbench, gpu_env):
+    config = {**SLAB, "backend": "mpi", "chunks": 2, "sweep": {"gpu_aware_mpi": ["auto", True, False]}}
+    run = fftbench.run(config, ranks=2, env={**gpu_env, "FAKE_MPI_CUDA_AWARE": "1", "FAKE_MPI_SILENT": "1"})
+    assert_all_passed(run, 3)
+    assert [case["staged"] for case in run.cases] == [True, False, True]
+
+
+def test_nccl_on_sockets_is_avoided_by_auto_and_named_where_it_is_asked_for(fftbench, nccl_env):
+    config = {**SLAB, "engine": "native", "sweep": {"backend": ["auto", "nccl"]}}
+    run = fftbench.run(
+        config, ranks=2, env={**nccl_env, "FAKE_RANKS_PER_NODE": "1", "FAKE_NCCL_SOCKETS": "1"}
+    )
+    assert [case["config"]["backend"] for case in run.cases] == ["mpi", "nccl"]
+    assert all("aws-ofi-nccl" in " ".join(case["warnings"]) for case in run.cases)
+
+
+def test_cufftmp_needs_a_bootstrap_on_another_mpi(fftbench, gpu_env, tmp_path):
+    program = shutil.copy(BINARY, tmp_path)
+    (tmp_path / "baselines").mkdir()
+    (tmp_path / "baselines/cufftmp.so").write_text("damaged")
+    config = {**BRIEF, "shape": [4, 4, 8], "engine": "native", "baselines": ["cufftmp"]}
+    env = {**gpu_env, "FAKE_MPI_VERSION": "CRAY MPICH version 8"}
+    for named, reason in [
+        ({}, "NVSHMEM_BOOTSTRAP_PLUGIN"),
+        ({"NVSHMEM_BOOTSTRAP_PLUGIN": "x.so"}, "be loaded"),
+    ]:
+        (baseline,) = fftbench.run(config, env={**env, **named}, program=program).case["baselines"]
+        assert baseline["status"] == "skipped" and reason in baseline["reason"]
 
 
 def test_an_asynchronous_nccl_error_ends_the_job(fftbench, nccl_env):

@@ -30,7 +30,7 @@ std::string column(const CaseList& list, const std::string& key) {
 
 const char* const every_key = R"({
   "name": "all", "shape": [4, 6, 8], "pdims": [2, "auto"], "backend": "mpi-p2p", "between_nodes": "nccl",
-  "combine": true, "device": "gpu",
+  "combine": true, "gpu_aware_mpi": false, "device": "gpu",
   "engine": ["native", "vendor", "native"], "planning": "measure", "transform": "c2c", "precision": "float64",
   "layout": "transposed", "norm": "ortho", "in_place": true, "axes": [2, 0], "batch": 3, "chunks": 4, "threads": 2,
   "wire": "float16", "workload": "convolve", "halo": {"width": [1, 0, 2], "periodic": [true, false, true]},
@@ -48,7 +48,7 @@ TEST(Config, DefaultsAreSpelledOutAndReadBack) {
   const Json json = only_case(R"({"shape": [4, 6, 8]})");
   EXPECT_EQ(json, Json::parse(R"({
     "name": "cube", "shape": [4, 6, 8], "pdims": "auto", "backend": "auto", "between_nodes": "auto",
-    "combine": "auto", "device": "auto", "engine": "auto",
+    "combine": "auto", "gpu_aware_mpi": "auto", "device": "auto", "engine": "auto",
     "planning": "auto", "transform": "r2c", "precision": "float32", "layout": "natural", "norm": "backward",
     "in_place": false, "axes": [0, 1, 2], "batch": 1, "chunks": "auto", "threads": "auto", "wire": "exact",
     "workload": "fft", "halo": null, "convolution": "circular", "kernel_shape": null, "input_bound": null,

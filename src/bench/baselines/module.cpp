@@ -3,10 +3,13 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <link.h>
+#include <mpi.h>
 
 #include <filesystem>
 #include <map>
 #include <set>
+
+#include "system/node_resources.h"
 
 namespace fftbench {
 namespace {
@@ -56,6 +59,13 @@ Module foreign_module(const std::string& library) {
       .is_foreign = true};
 }
 
+bool is_open_mpi() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  return std::string_view(version.data()).starts_with("Open MPI");
+}
+
 Module open_module(const Baseline& baseline) {
   const std::string path =
       baseline.is_users ? fs::absolute(baseline.name).string() : shipped_file(baseline.name + ".so");
@@ -64,6 +74,13 @@ Module open_module(const Baseline& baseline) {
     if (!shipped_file(baseline.name + ".foreign").empty())
       return foreign_module("the " + library + " that was found");
     return {.refusal = fmt::format("this build has no {}; docs/baselines.md says how to add it", library)};
+  }
+  // NVSHMEM loads its bootstrap only later, out of sight of the check below.
+  if (baseline == Baseline{"cufftmp"} && !is_open_mpi() && !environment_text("NVSHMEM_BOOTSTRAP_PLUGIN")) {
+    return {.refusal =
+                "NVSHMEM's own bootstrap is built for Open MPI; build one for this MPI, and name it in "
+                "NVSHMEM_BOOTSTRAP_PLUGIN",
+            .is_foreign = true};
   }
   const std::set<std::string> before = loaded_libraries();
   void* const handle = dlopen(path.c_str(), load_flags);

@@ -98,9 +98,9 @@ void measure_raw_exchange(Case& run) {
   if (strategy.backend == Backend::peer) {
     const bool on_gpu = strategy.device == DeviceKind::gpu;
     const bool nccl = on_gpu && !job.shared_device(DeviceKind::gpu) &&
-                      job.unusable_reason(Backend::nccl, DeviceKind::gpu).empty();
+                      job.unusable_reason(Backend::nccl, DeviceKind::gpu).empty() && job.nccl_lag().empty();
     strategy.backend = nccl ? Backend::nccl : Backend::mpi;
-    strategy.staged = on_gpu && !nccl && !job.cuda_aware();
+    strategy.staged = on_gpu && !nccl && !run.data.config.gpu_aware_mpi.value_or(job.cuda_aware());
   }
   Choice raw{run.data.problem, strategy, raw_exchange_plan(run.session->plan(), strategy, job.world())};
   run.validator.reset();

@@ -31,7 +31,8 @@ Strategy strategy_for(const Config& settings, Job& job) {
   if (!settings.request.backend && on_gpu && !job.shared_device(strategy.device) &&
       job.unusable_reason(Backend::nccl, strategy.device).empty())
     strategy.backend = Backend::nccl;
-  strategy.staged = on_gpu && strategy.backend != Backend::nccl && !job.cuda_aware();
+  strategy.staged =
+      on_gpu && strategy.backend != Backend::nccl && !request.gpu_aware_mpi.value_or(job.cuda_aware());
   return strategy;
 }
 

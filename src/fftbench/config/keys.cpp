@@ -52,12 +52,18 @@ void read_pdims(const Json& value, Request& request) {
   }
 }
 
-void read_combine(const Json& value, Request& request) {
+template <std::optional<bool> Request::*Member>
+void read_flag_or_auto(const Json& value, Request& request) {
   try {
-    request.combine = is_word(value, "auto") ? std::nullopt : std::optional(read_flag(value));
+    request.*Member = is_word(value, "auto") ? std::nullopt : std::optional(read_flag(value));
   } catch (const InputError&) {
     refuse_value(value, R"(true, false or "auto")");
   }
+}
+
+template <std::optional<bool> Request::*Member>
+Json write_flag_or_auto(const Request& request) {
+  return request.*Member ? Json(*(request.*Member)) : Json("auto");
 }
 
 void read_engine(const Json& value, Request& request) {
@@ -220,7 +226,9 @@ constexpr Key<Request> keys[] = {
     {"pdims", read_pdims, write_pdims},
     named_key<Request, &Request::backend, spellings::backend>("backend"),
     named_key<Request, &Request::between_nodes, spellings::carrier>("between_nodes"),
-    {"combine", read_combine, [](const Request& r) { return r.combine ? Json(*r.combine) : Json("auto"); }},
+    {"combine", read_flag_or_auto<&Request::combine>, write_flag_or_auto<&Request::combine>},
+    {"gpu_aware_mpi", read_flag_or_auto<&Request::gpu_aware_mpi>,
+     write_flag_or_auto<&Request::gpu_aware_mpi>},
     named_key<Request, &Request::device, spellings::device>("device"),
     {"engine", read_engine, write_engine},
     named_key<Request, &Request::planning, spellings::planning>("planning"),

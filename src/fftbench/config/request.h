@@ -27,6 +27,7 @@ struct Request {
   std::optional<Backend> backend;
   std::optional<Carrier> between_nodes;
   std::optional<bool> combine;
+  std::optional<bool> gpu_aware_mpi;
   std::optional<DeviceKind> device;
   std::vector<Engine> engine;  // Empty for auto, one for all axes, or one per axis as written.
   Planning planning = Planning::brief;

@@ -1,6 +1,7 @@
 #include "cuda/gpu.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "cuda/compiler.h"
 #include "cuda/driver.h"
@@ -26,13 +27,26 @@ int driver_version() {
   }
 }
 
+// The kernel's part of the driver makes this file. Without it, missing or old libraries are no fault.
+bool has_gpu_files() { return access("/dev/nvidiactl", F_OK) == 0; }
+
+bool is_fault(cudaError_t status) {
+  if (status == cudaErrorNoDevice) return false;
+  return (status != cudaErrorInsufficientDriver && status != cudaErrorStubLibrary) || has_gpu_files();
+}
+
 std::string why_no_gpu(cudaError_t status) {
+  if (driver_version() == 0 && has_gpu_files())
+    return "the NVIDIA driver's libcuda.so.1 can't be loaded; a container needs --nv or --gpus";
   if (driver_version() == 0) return "no NVIDIA driver is installed here; run on a node that has a GPU";
   if (status == cudaErrorInsufficientDriver) {
     return fmt::format(
         "the NVIDIA driver supports CUDA {}, but this build needs {}; update it, or build with "
         "an older toolkit",
         cuda_version(driver_version()), cuda_version(CUDART_VERSION));
+  }
+  if (is_fault(status)) {
+    return fmt::format("the NVIDIA driver fails ({}); check it with nvidia-smi", cudaGetErrorString(status));
   }
   return fmt::format(
       "no GPU is visible ({}); ask for one, as with srun --gpus-per-node, and check "
@@ -67,7 +81,8 @@ GpuInfo take_gpu(std::optional<int> node_rank) {
   const cudaError_t status = cudaGetDeviceCount(&info.visible_count);
   if (status != cudaSuccess || info.visible_count == 0) {
     cudaGetLastError();
-    return {.unusable_reason = why_no_gpu(status == cudaSuccess ? cudaErrorNoDevice : status)};
+    const cudaError_t cause = status == cudaSuccess ? cudaErrorNoDevice : status;
+    return {.unusable_reason = why_no_gpu(cause), .is_broken = is_fault(cause)};
   }
   info.ordinal = node_rank ? gpu_ordinal(*node_rank, info.visible_count) : current_gpu();
   // This creates the context, so a GPU that is taken in exclusive mode shows here.
@@ -108,7 +123,7 @@ GpuInfo select_gpu(std::optional<int> node_rank) {
   try {
     return take_gpu(node_rank);
   } catch (const Error& error) {
-    return {.unusable_reason = error.what()};
+    return {.unusable_reason = error.what(), .is_broken = driver_version() > 0 || has_gpu_files()};
   }
 }
 

@@ -19,7 +19,7 @@ void enqueue(std::vector<CUstreamBatchMemOpParams>& operations, cudaStream_t str
 
 }  // namespace
 
-StreamFence::StreamFence(const GpuContext& context) {
+StreamFence::StreamFence(const GpuContext& context) : rank_(context.node_ranks[context.node.rank()]) {
   const Communicator& node = context.node;
   Stream stream;
   node.together([&] { stream = make_stream(); });
@@ -50,6 +50,15 @@ void StreamFence::signal(cudaStream_t stream) {
 void StreamFence::await(cudaStream_t stream) {
   for (auto& wait : waits_) wait.waitValue.value = count_;
   enqueue(waits_, stream);
+}
+
+bool StreamFence::has_all_signals(cudaStream_t stream) const {
+  std::vector<cuuint32_t> counts(waits_.size() + 1);
+  check_cuda(cudaMemcpyAsync(counts.data(), counts_->base(rank_), std::ssize(counts) * count_bytes,
+                             cudaMemcpyDefault, stream),
+             "read a fence");
+  wait_for(stream);
+  return std::ranges::count(counts, count_) == std::ssize(waits_);
 }
 
 }  // namespace fftbench

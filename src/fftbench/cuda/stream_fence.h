@@ -22,8 +22,12 @@ class StreamFence {
   void signal(cudaStream_t stream);
   void await(cudaStream_t stream);
 
+  // Whether all neighbours' signals have arrived, as the host sees it. It can't hang, as `await` would.
+  bool has_all_signals(cudaStream_t stream) const;
+
  private:
   std::unique_ptr<Allocation> counts_;  // One for each rank of the node, on each of them.
+  int rank_;
   std::vector<CUstreamBatchMemOpParams> writes_;
   std::vector<CUstreamBatchMemOpParams> waits_;
   cuuint32_t count_ = 0;

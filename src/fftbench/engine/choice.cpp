@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "engine/session.h"
+#include "engine/memory_check.h"
+#include "exec/bound_plan.h"
 #include "plan/defaults.h"
 #include "support/clock.h"
 #include "support/error.h"
@@ -10,25 +11,54 @@
 namespace fftbench {
 namespace {
 
+// The steps of a workload that compute. Its messages are left out: they don't depend on the engine, and an
+// MPI may keep the device memory that it has sent from for good.
+class EngineTrial {
+ public:
+  EngineTrial(const Choice& choice, Job& job)
+      : device_(job.make_device(choice.strategy, job.communicators())) {
+    const Together together = [&](const std::function<void()>& work) { job.world().together(work); };
+    const Plan& plan = choice.plan;
+    memory_ = allocate_memory(plan.buffers, plan, *device_, together);
+    together([&] {
+      device_->anticipate(plan);
+      for (const Program* program : {&plan.forward, &plan.inverse}) {
+        for (const Step& step : *program) {
+          if (is_local(step)) tasks_.push_back(device_->prepare(step, memory_));
+        }
+      }
+    });
+  }
+
+  void run() {
+    for (const auto& task : tasks_) task->run({memory_, device_->own_stream()});
+    device_->synchronize(device_->own_stream());
+  }
+
+ private:
+  std::unique_ptr<Device> device_;
+  Memory memory_;
+  std::vector<std::unique_ptr<Task>> tasks_;
+};
+
 // The best time of a few rounds on whatever the buffers hold, or infinity if the strategy can't be set up;
 // then `refusal` says why.
 double trial_s(const Problem& problem, const Strategy& strategy, Job& job, std::string& refusal) {
-  std::optional<Session> session;
+  std::optional<EngineTrial> trial;
   refusal = refusal_of([&] {
-    Choice choice = plan_for(problem, strategy, job);
+    const Choice choice = plan_for(problem, strategy, job);
     require_memory(memory_need(footprint(choice.plan, strategy), strategy.device), problem, job);
-    session.emplace(std::move(choice), job);
+    trial.emplace(choice, job);
   });
   double best_s = INFINITY;
   constexpr double enough_s = 0.1;
   constexpr int fewest_rounds = 3;
   constexpr int most_rounds = 20;
-  for (int round = 0; session && round < most_rounds; round++) {
+  for (int round = 0; trial && round < most_rounds; round++) {
     if (round >= fewest_rounds && round * best_s > enough_s) break;
     job.world().barrier();
     const Stopwatch watch;
-    session->bound().run(Stage::forward);
-    if (problem.has_spectrum()) session->bound().run(Stage::inverse);
+    trial->run();
     best_s = std::min(best_s, job.world().max(watch.seconds()));
   }
   return best_s;
@@ -63,10 +93,14 @@ Strategy faster_gpu_engine(const Problem& problem, const Strategy& expected, Job
 }  // namespace
 
 Choice choose(const Request& request, const Problem& problem, Job& job) {
-  const Resources resources = job_resources(job, request.device != DeviceKind::cpu);
+  Resources resources = job_resources(job, request.device != DeviceKind::cpu);
+  std::string nccl_lag;
+  resources.nccl_lag = [&] { return nccl_lag = job.nccl_lag(); };
   Strategy strategy;
   job.world().together([&] { strategy = resolve_strategy(request, problem, resources); });
+  const OnGpu on_gpu = job.on_device(strategy.device);
   std::vector<std::string> warnings;
+  if (!nccl_lag.empty()) warnings.push_back(nccl_lag);
   if (strategy.device == DeviceKind::gpu && request.engine.empty() && problem.has_transform())
     strategy = faster_gpu_engine(problem, strategy, job, warnings);
   Choice choice = plan_for(problem, strategy, job);

@@ -36,6 +36,13 @@ std::string first_reason(const Communicator& world, std::string reason) {
   return reason;
 }
 
+bool has_broken_gpu(const RankInfo& rank) { return rank.gpu.is_broken; }
+
+bool gives_mpi_device_pointers(const Strategy& strategy, const Topology& topology) {
+  return strategy.device == DeviceKind::gpu && !strategy.staged && strategy.carrier() == Carrier::mpi &&
+         sends_messages(strategy, topology);
+}
+
 }  // namespace
 
 Job::Job(MPI_Comm ranks, JobRights rights)
@@ -100,9 +107,8 @@ void Job::probe_gpus() {
   for (int rank = 0; rank < world_.size(); rank++) ranks_[rank].gpu = std::move(gpus[rank]);
   if (!unusable_reason(DeviceKind::gpu).empty()) return;
   const OnGpu on_gpu = on_device(DeviceKind::gpu);
-  const bool shared = shared_device(DeviceKind::gpu);
-  if (shared && rights_.on_shared_gpu) rights_.on_shared_gpu();
-  if (ask_cuda_aware() && world_.size() > 1 && rights_.owns_gpus) gpu_arena_ = make_gpu_arena(shared);
+  if (shared_device(DeviceKind::gpu) && rights_.on_shared_gpu) rights_.on_shared_gpu();
+  ask_cuda_aware();
 }
 
 OnGpu Job::on_device(DeviceKind device) const {
@@ -153,11 +159,13 @@ std::string Job::unusable_reason(DeviceKind device) {
   if (device == DeviceKind::cpu) return "";
   probe_gpus();
   const auto lacks_gpu = [](const RankInfo& rank) { return !rank.gpu.unusable_reason.empty(); };
-  const auto first = std::ranges::find_if(ranks_, lacks_gpu);
+  auto first = std::ranges::find_if(ranks_, has_broken_gpu);
+  if (first == ranks_.end()) first = std::ranges::find_if(ranks_, lacks_gpu);
   if (first == ranks_.end()) return "";
-  if (std::ranges::all_of(ranks_, lacks_gpu)) return first->gpu.unusable_reason;
-  return fmt::format("rank {} on {} has no GPU: {}", first - ranks_.begin(), first->host,
-                     first->gpu.unusable_reason);
+  if (std::ranges::all_of(ranks_, first->gpu.is_broken ? has_broken_gpu : +lacks_gpu))
+    return first->gpu.unusable_reason;
+  return fmt::format("rank {} on {} has no {}GPU: {}", first - ranks_.begin(), first->host,
+                     first->gpu.is_broken ? "working " : "", first->gpu.unusable_reason);
 }
 
 std::string Job::probe(Backend backend, DeviceKind device) {
@@ -200,6 +208,8 @@ std::unique_ptr<Device> Job::make_device(const Strategy& strategy, Communicators
     return allocate_shared(node, node_ranks_, bytes, spread);
   };
   const OnGpu on_gpu = on_device(strategy.device);
+  if (rights_.owns_gpus && !gpu_arena_ && gives_mpi_device_pointers(strategy, topology_))
+    gpu_arena_ = make_gpu_arena(shared_device(strategy.device));
   std::unique_ptr<Device> device;
   ranks.world.together([&] {
     device = on_cpu ? make_cpu_device(strategy, shared, report_progress, threads_)
@@ -212,7 +222,8 @@ std::unique_ptr<Transport> Job::make_transport(const Strategy& strategy, Communi
   const auto& [world, node] = ranks;
   const std::string reason = unusable_reason(strategy.backend, strategy.device);
   if (!reason.empty()) throw MachineError("the backend can't be used: " + reason);
-  if (strategy.backend == Backend::mpi) return make_all_to_all_transport(world, strategy.grid);
+  if (strategy.backend == Backend::mpi)
+    return make_all_to_all_transport(world, strategy.grid, gives_mpi_device_pointers(strategy, topology_));
   const bool by_nccl = strategy.backend == Backend::nccl ||
                        (strategy.carrier() == Carrier::nccl && sends_messages(strategy, topology_));
   const OnGpu on_gpu = on_device(strategy.device);
@@ -234,6 +245,8 @@ Resources job_resources(Job& job, bool with_gpus) {
   resources.fits = [&job](const Footprint& memory, DeviceKind device) {
     return !job.memory_shortage(memory_need(memory, device));
   };
+  resources.nccl_lag = [&job] { return job.nccl_lag(); };
+  resources.gpu_is_broken = with_gpus && std::ranges::any_of(job.ranks(), has_broken_gpu);
   resources.cuda_aware_mpi = job.cuda_aware();
   resources.shared_gpu = resources.gpu_unusable_reason.empty() && job.shared_device(DeviceKind::gpu);
   resources.has_fftw = has_fftw();

@@ -108,6 +108,9 @@ class Job : Immovable {
   bool cuda_aware() const { return cuda_aware_; }
   bool ask_cuda_aware();
 
+  // Where NCCL is usable: a warning if a short exchange between the nodes takes it far longer than MPI.
+  std::string nccl_lag();
+
   // For the cost model: the links and the memory that the job finds.
   MachineModel machine(DeviceKind device);
 
@@ -150,6 +153,7 @@ class Job : Immovable {
   std::shared_ptr<ThreadPool> threads_;
   std::shared_ptr<NcclCommunicator> nccl_;  // Made at first use.
   std::shared_ptr<GpuArena> gpu_arena_;
+  std::optional<std::string> nccl_lag_;
   std::map<DeviceKind, MachineModel> machines_;
   std::map<std::pair<Backend, DeviceKind>, std::string> backend_reasons_;
 };

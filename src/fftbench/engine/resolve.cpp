@@ -49,6 +49,11 @@ DeviceKind choose_device(const Request& request, const Resources& resources) {
   if (resources.gpu_unusable_reason.empty()) return DeviceKind::gpu;
   if (request.device) throw MachineError(R"(device "gpu" can't be used: )" + resources.gpu_unusable_reason);
   if (nccl) throw MachineError(key + R"( "nccl" needs a GPU: )" + resources.gpu_unusable_reason);
+  if (resources.gpu_is_broken) {
+    throw MachineError(
+        fmt::format(R"(there is a GPU, but it can't be used: {}. Set device: "cpu" to run without it)",
+                    resources.gpu_unusable_reason));
+  }
   return DeviceKind::cpu;
 }
 
@@ -83,8 +88,11 @@ std::vector<Strategy> with_each_backend(Strategy base, const Request& request, c
   if (request.backend) require_backend("backend", *request.backend, base.device, resources);
   if (request.between_nodes == Carrier::nccl)
     require_backend("between_nodes", Backend::nccl, base.device, resources);
-  const bool has_nccl =
-      base.device == DeviceKind::gpu && ranks > 1 && !resources.shared_gpu && usable(Backend::nccl);
+  const bool allows_nccl =
+      !request.backend || request.backend == Backend::nccl ||
+      (request.backend == Backend::peer && nodes > 1 && request.between_nodes != Carrier::mpi);
+  const bool has_nccl = allows_nccl && base.device == DeviceKind::gpu && ranks > 1 && !resources.shared_gpu &&
+                        usable(Backend::nccl) && (nodes == 1 || resources.nccl_lag().empty());
 
   std::vector<Backend> backends{request.backend.value_or(Backend::mpi)};
   if (!request.backend && has_nccl) backends.insert(backends.begin(), Backend::nccl);
@@ -96,7 +104,8 @@ std::vector<Strategy> with_each_backend(Strategy base, const Request& request, c
     base.backend = backend;
     const bool prefers_nccl = backend == Backend::peer && nodes > 1 && has_nccl;
     base.between_nodes = request.between_nodes.value_or(prefers_nccl ? Carrier::nccl : Carrier::mpi);
-    base.staged = base.device == DeviceKind::gpu && !resources.cuda_aware_mpi &&
+    base.staged = base.device == DeviceKind::gpu &&
+                  !request.gpu_aware_mpi.value_or(resources.cuda_aware_mpi) &&
                   base.carrier() == Carrier::mpi && sends_messages(base, resources.topology);
     strategies.push_back(base);
   }

@@ -22,6 +22,10 @@ struct Resources {
   std::function<MachineModel(DeviceKind)> machine;
   // Whether there is room for ranks that all need this.
   std::function<bool(const Footprint&, DeviceKind)> fits = [](const Footprint&, DeviceKind) { return true; };
+  // Why NCCL is far slower than MPI between the nodes, or empty. It is asked only if NCCL might be used
+  // there.
+  std::function<std::string()> nccl_lag = [] { return std::string(); };
+  bool gpu_is_broken = false;  // Some rank's is there, but fails.
   bool cuda_aware_mpi = true;
   bool has_fftw = true;
   bool shared_gpu = false;

@@ -46,6 +46,12 @@ struct Call {
   StreamHandle stream = nullptr;
 };
 
+// Whether a device carries it out, and no transport.
+inline bool is_local(const Step& step) {
+  return !std::holds_alternative<Exchange>(step.work) && !std::holds_alternative<Await>(step.work) &&
+         !std::holds_alternative<Fence>(step.work);
+}
+
 // A step that is ready to run. Running allocates nothing; on a GPU it only enqueues.
 class Task : Immovable {
  public:

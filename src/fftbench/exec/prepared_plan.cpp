@@ -6,14 +6,6 @@
 #include "support/error.h"
 
 namespace fftbench {
-namespace {
-
-bool is_local(const Step& step) {
-  return std::holds_alternative<Transform>(step.work) || std::holds_alternative<Copy>(step.work) ||
-         std::holds_alternative<Clear>(step.work);
-}
-
-}  // namespace
 
 PreparedPlan::PreparedPlan(const Plan& plan, Device& device, Transport& transport, const Memory& trial,
                            const Together& together)

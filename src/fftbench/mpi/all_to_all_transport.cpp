@@ -131,9 +131,17 @@ class AllToAllTransfer final : public MessageTransfer {
   std::deque<Side> receives_;
 };
 
+// Open MPI's take device pointers only with UCX, and it doesn't tell whether it uses that.
+#ifdef OPEN_MPI
+constexpr bool nonblocking_collectives_are_cuda_aware = false;
+#else
+constexpr bool nonblocking_collectives_are_cuda_aware = true;
+#endif
+
 class AllToAllTransport final : public MessageTransport {
  public:
-  AllToAllTransport(const Communicator& world, const Grid& grid) : MessageTransport(world) {
+  AllToAllTransport(const Communicator& world, const Grid& grid, bool must_block)
+      : MessageTransport(world), must_block_(must_block) {
     if (grid[0] == 1 || grid[1] == 1) return;
     const Grid position = grid_position(grid, world.rank());
     row_.emplace(world, position[0]);
@@ -142,6 +150,9 @@ class AllToAllTransport final : public MessageTransport {
   }
 
   std::unique_ptr<Transfer> prepare(const Exchange& exchange, const std::string& name) override {
+    if (must_block_ &&
+        world().any(!exchange.awaited_at_once || is_beyond_alltoallv(exchange, message_limit_bytes())))
+      return make_pairwise_transfer(*this, exchange, name);
     return std::make_unique<AllToAllTransfer>(*this, exchange, name, team_for(exchange));
   }
 
@@ -156,6 +167,7 @@ class AllToAllTransport final : public MessageTransport {
     return {&world()};
   }
 
+  bool must_block_;  // Any collective call.
   std::optional<Communicator> row_;
   std::optional<Communicator> column_;
   std::vector<Team> teams_;
@@ -163,8 +175,10 @@ class AllToAllTransport final : public MessageTransport {
 
 }  // namespace
 
-std::unique_ptr<Transport> make_all_to_all_transport(const Communicator& world, const Grid& grid) {
-  return std::make_unique<AllToAllTransport>(world, grid);
+std::unique_ptr<Transport> make_all_to_all_transport(const Communicator& world, const Grid& grid,
+                                                     bool has_device_pointers) {
+  return std::make_unique<AllToAllTransport>(world, grid,
+                                             has_device_pointers && !nonblocking_collectives_are_cuda_aware);
 }
 
 }  // namespace fftbench

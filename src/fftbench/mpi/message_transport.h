@@ -42,4 +42,7 @@ class MessageTransfer : public Transfer {
   std::vector<MPI_Request> requests_;
 };
 
+std::unique_ptr<Transfer> make_pairwise_transfer(MessageTransport& transport, const Exchange& exchange,
+                                                 const std::string& name);
+
 }  // namespace fftbench

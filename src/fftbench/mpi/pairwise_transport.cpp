@@ -61,6 +61,11 @@ class PairwiseTransport final : public MessageTransport {
 
 }  // namespace
 
+std::unique_ptr<Transfer> make_pairwise_transfer(MessageTransport& transport, const Exchange& exchange,
+                                                 const std::string& name) {
+  return std::make_unique<PairwiseTransfer>(transport, exchange, name);
+}
+
 std::unique_ptr<Transport> make_pairwise_transport(const Communicator& world, const Communicator& node) {
   return std::make_unique<PairwiseTransport>(world, node);
 }

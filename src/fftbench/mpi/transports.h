@@ -9,8 +9,10 @@
 
 namespace fftbench {
 
-// MPI_Alltoallv or MPI_Ialltoallv, within the grid's rows or columns where an exchange stays there.
-std::unique_ptr<Transport> make_all_to_all_transport(const Communicator& world, const Grid& grid);
+// MPI_Alltoallv or MPI_Ialltoallv, within the grid's rows or columns where an exchange stays there. With
+// device pointers, Open MPI gets sends and receives in place of the latter.
+std::unique_ptr<Transport> make_all_to_all_transport(const Communicator& world, const Grid& grid,
+                                                     bool has_device_pointers = false);
 
 // Nonblocking sends and receives. Its fence is a barrier of the node's hosts.
 std::unique_ptr<Transport> make_pairwise_transport(const Communicator& world, const Communicator& node);

@@ -34,7 +34,9 @@ bool carry_out(const CUstreamBatchMemOpParams& operation) {
   fake::with_device_memory([&] {
     const std::atomic_ref word(*reinterpret_cast<cuuint32_t*>(operation.waitValue.address));
     if (operation.operation == CU_STREAM_MEM_OP_WRITE_VALUE_32) {
-      word = operation.writeValue.value;
+      const bool is_lost = fake::is_set("FAKE_CUDA_LOST_STORES") &&
+                           fake::is_imported(reinterpret_cast<void*>(operation.writeValue.address));
+      if (!is_lost) word = operation.writeValue.value;
     } else {
       done = static_cast<std::int32_t>(word - operation.waitValue.value) >= 0;
     }

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <thread>
 
 #include "gpu/fake_cuda/fake.h"
 
@@ -21,6 +22,11 @@ long number(const char* variable, long otherwise) {
 int world_rank() { return static_cast<int>(number("OMPI_COMM_WORLD_RANK", number("PMI_RANK", 0))); }
 
 int node_number() { return static_cast<int>(world_rank() / number("FAKE_RANKS_PER_NODE", world_rank() + 1)); }
+
+void cross_network(std::size_t bytes, int milliseconds) {
+  if (is_set("FAKE_RANKS_PER_NODE") && bytes >= 4 << 20)
+    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+}
 
 void trace(const std::string& line) {
   if (const char* name = std::getenv("FAKE_CUDA_TRACE"))

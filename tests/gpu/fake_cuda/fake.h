@@ -10,6 +10,11 @@
 //
 //   FAKE_RANKS_PER_NODE     cuts the job into nodes of so many ranks
 //   FAKE_MPI_CUDA_AWARE     MPI takes device pointers, and their memory is never given back, as with UCX
+//   FAKE_MPI_CLAIMS_CUDA    MPI says so, and doesn't
+//   FAKE_MPI_SILENT         MPI doesn't say so, even if it does
+//   FAKE_MPI_VERSION        what MPI calls itself
+//   FAKE_CUDA_DRIVER_FAULT  the driver of the rank with this number is broken
+//   FAKE_CUDA_LOST_STORES   a stream's stores to another rank's memory don't arrive
 //   FAKE_CUDA_GPUS          of each node; 1 if it isn't set
 //   FAKE_CUDA_BYTES         that a rank can allocate; 1 GiB if it isn't set
 //   FAKE_CUDA_NO_IPC        no rank can map another's memory
@@ -18,6 +23,7 @@
 //   FAKE_NVRTC_OLD          NVRTC is older than 12.9
 //   FAKE_CUFFT_NO_MEMORY    cuFFT can make no plan
 //   FAKE_NCCL_PEER_BYTES    that NCCL allocates with the first message to a peer
+//   FAKE_NCCL_SOCKETS       large messages between nodes are very slow; without this, MPI's are slow
 //   FAKE_NCCL_STUCK         every exchange waits for ever
 //   FAKE_NCCL_BROKEN        the same, and NCCL reports it
 #pragma once
@@ -77,6 +83,10 @@ void with_device_memory(const std::function<void()>& work);
 // Whether all these bytes lie in one allocation of that kind.
 bool is_on_device(const void* address, std::size_t bytes);
 bool is_pinned(const void* address, std::size_t bytes);
+bool is_imported(const void* address);
+
+// Takes the time of a message over a slow network, if it is large and the job spans nodes.
+void cross_network(std::size_t bytes, int milliseconds);
 
 // The allocation at this address, if it is the device's, stays readable and taken for good.
 void hand_to_mpi(const void* address);

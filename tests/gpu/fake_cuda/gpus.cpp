@@ -34,8 +34,9 @@ cudaError_t cudaDriverGetVersion(int* version) {
 cudaError_t cudaGetLastError() { return cudaSuccess; }
 
 cudaError_t cudaGetDeviceCount(int* count) {
+  if (fake::number("FAKE_CUDA_DRIVER_FAULT", -1) == fake::world_rank()) return cudaErrorSystemDriverMismatch;
   *count = gpu_count();
-  return cudaSuccess;
+  return *count > 0 ? cudaSuccess : cudaErrorNoDevice;
 }
 
 cudaError_t cudaGetDevice(int* ordinal) {

@@ -98,9 +98,15 @@ bool fake::is_pinned(const void* address, std::size_t bytes) {
   return entry_holding(pinned_blocks, address, bytes) != nullptr;
 }
 
+bool fake::is_imported(const void* address) {
+  const auto* entry = entry_holding(blocks, address, 1);
+  return entry != nullptr && entry->second.opens > 0;
+}
+
 void fake::hand_to_mpi(const void* address) {
   auto* entry = entry_holding(blocks, address, 1);
   if (entry == nullptr) return;
+  if (!entry->second.known_to_mpi) trace("MPI keeps " + std::to_string(entry->second.bytes()));
   entry->second.known_to_mpi = true;
   protect(entry->first, entry->second, true);
 }

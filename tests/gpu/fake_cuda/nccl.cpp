@@ -97,6 +97,7 @@ void post(Group& group) {
     const auto count = static_cast<int>(parcel.bytes.size());
     MPI_Request& request = group.requests.emplace_back();
     if (parcel.outgoing) {
+      if (fake::is_set("FAKE_NCCL_SOCKETS")) fake::cross_network(count, 700);
       std::memcpy(parcel.bytes.data(), parcel.data, count);
       PMPI_Issend(parcel.bytes.data(), count, MPI_BYTE, parcel.peer, 0, group.comm->messages, &request);
     } else {
