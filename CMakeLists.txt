@@ -1,4 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
+# On a Cray only these wrappers link MPI's library for GPUs. Compilers that the user names come first.
+if(DEFINED ENV{CRAYPE_VERSION} AND NOT (CMAKE_CXX_COMPILER OR DEFINED ENV{CXX} OR MPI_CXX_COMPILER))
+  set(CMAKE_C_COMPILER cc CACHE STRING "The C compiler")
+  set(CMAKE_CXX_COMPILER CC CACHE STRING "The C++ compiler")
+  set(CMAKE_Fortran_COMPILER ftn CACHE STRING "The Fortran compiler")
+endif()
 project(fftbench VERSION 1.0.0 DESCRIPTION "Validated benchmarks of distributed 3D FFTs" LANGUAGES C CXX)
 
 include(CMakeDependentOption)

@@ -66,11 +66,19 @@ set(blacs mkl_blacs_intelmpi_lp64)
 if(FFTBENCH_OPEN_MPI)
   set(blacs mkl_blacs_openmpi_lp64)
 endif()
-foreach(name mkl_intel_lp64 mkl_intel_thread mkl_core iomp5 mkl_cdft_core ${blacs})
+foreach(name mkl_intel_lp64 mkl_intel_thread mkl_core mkl_cdft_core ${blacs})
   find_library(MKL_${name}_LIBRARY NAMES ${name} lib${name}.so.3 lib${name}.so.2 HINTS ${mkl_hints}
-               PATH_SUFFIXES lib lib/intel64 ../../compiler/latest/lib)
+               PATH_SUFFIXES lib lib/intel64)
 endforeach()
-set(mkl ${MKL_mkl_intel_lp64_LIBRARY} ${MKL_mkl_intel_thread_LIBRARY} ${MKL_mkl_core_LIBRARY} ${MKL_iomp5_LIBRARY})
+# LLVM's OpenMP goes by the same name, and CMake would remember it. So this waits for oneMKL, and starts there.
+if(MKL_mkl_core_LIBRARY)
+  cmake_path(GET MKL_mkl_core_LIBRARY PARENT_PATH mkl_folder)
+  set(compiler compiler/latest/lib)
+  find_library(MKL_OPENMP_LIBRARY iomp5 NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH
+               HINTS ${mkl_folder} ${mkl_folder}/../../../${compiler} ${mkl_folder}/../../../../${compiler}
+               PATHS ${CMAKE_PREFIX_PATH} ENV CMAKE_PREFIX_PATH ENV LIBRARY_PATH PATH_SUFFIXES lib)
+endif()
+set(mkl ${MKL_mkl_intel_lp64_LIBRARY} ${MKL_mkl_intel_thread_LIBRARY} ${MKL_mkl_core_LIBRARY} ${MKL_OPENMP_LIBRARY})
 add_baseline(mkl HEADERS ${MKL_INCLUDE_DIR} LIBRARIES ${mkl})
 add_baseline(mkl-cluster HEADERS ${MKL_INCLUDE_DIR}
              LIBRARIES ${MKL_mkl_cdft_core_LIBRARY} ${mkl} ${MKL_${blacs}_LIBRARY} MPI::MPI_CXX)

@@ -101,6 +101,68 @@ def test_cmake_turns_down_an_fftw_mpi_for_another_mpi(tmp_path):
     assert f"{library} is built for another MPI" in said
 
 
+def configure(build, *options, **settings):
+    options = ["-DFFTBENCH_TESTS=OFF", "-DFFTBENCH_FORTRAN=OFF", *options]
+    done = subprocess.run(
+        ["cmake", "-S", ROOT, "-B", build, *options],
+        env={**os.environ, **settings},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def unbuilt(tmp_path_factory):
+    """Configured where another OpenMP has the name of oneMKL's."""
+    folder = tmp_path_factory.mktemp("unbuilt")
+    (folder / "llvm/lib").mkdir(parents=True)
+    (folder / "llvm/lib/libiomp5.so").touch()
+    options = [f"-DMPI_CXX_COMPILER={cached('MPI_CXX_COMPILER')}", f"-DCMAKE_PREFIX_PATH={folder / 'llvm'}"]
+    configure(folder / "build", "-DFFTBENCH_CUDA=OFF", *options, MKL_ROOT="", MKLROOT="")
+    return folder / "build"
+
+
+def test_installing_says_what_is_not_built_yet_before_it_copies_anything(unbuilt, tmp_path):
+    done = subprocess.run(
+        ["cmake", "--install", unbuilt, "--prefix", tmp_path], capture_output=True, text=True
+    )
+    assert done.returncode != 0 and "--target libfftbench" in done.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_mkl_that_is_named_later_brings_its_own_openmp(unbuilt, tmp_path):
+    if "MKL_mkl_core_LIBRARY-NOTFOUND" not in (unbuilt / "CMakeCache.txt").read_text():
+        pytest.skip("the system has a oneMKL")
+    for folder, name in [("include", "mkl_cdft.h")] + [
+        ("lib", f"lib{name}.so") for name in ("mkl_intel_lp64", "mkl_intel_thread", "mkl_core", "iomp5")
+    ]:
+        (tmp_path / folder).mkdir(exist_ok=True)
+        (tmp_path / folder / name).touch()
+    assert "baseline mkl: found" in configure(unbuilt, f"-DMKL_ROOT={tmp_path}")
+    openmp = re.findall(r"=(.*libiomp5\.so)", (unbuilt / "CMakeCache.txt").read_text())
+    assert openmp == [str(tmp_path / "lib/libiomp5.so")]
+
+
+def test_a_cray_gets_its_wrappers_and_a_warning_without_the_library_for_gpus(tmp_path):
+    (tmp_path / "empty.c").write_text("int transport;")
+    run("cc", "-shared", "-o", tmp_path / "libmpi_gtl_cuda.so", tmp_path / "empty.c")
+    wrapper = tmp_path / "CC"
+    wrapper.write_text(f'#!/bin/sh\nexec {cached("MPI_CXX_COMPILER")} "$@" $ACCELERATOR\n')
+    wrapper.chmod(0o755)
+    cray = {"CRAYPE_VERSION": "2.7", "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    said = configure(tmp_path / "build", "-DFFTBENCH_COMMAND=OFF", **cray)
+    assert f"CXX compiler: {wrapper}" in said
+    if "CUDA: not used" in said:
+        pytest.skip("there is no CUDA toolkit")
+    assert "craype-accel" in said
+    said = configure(
+        tmp_path / "build", **cray, ACCELERATOR=f"-L{tmp_path} -Wl,--no-as-needed -lmpi_gtl_cuda"
+    )
+    assert "libmpi_gtl_cuda is linked" in said and "craype-accel" not in said
+
+
 def test_ctest_gives_the_tests_the_launcher_of_this_build():
     (test,) = json.loads(run("ctest", "--test-dir", BUILD, "--show-only=json-v1", "-R", "^cli.run$"))["tests"]
     (environment,) = (each["value"] for each in test["properties"] if each["name"] == "ENVIRONMENT")

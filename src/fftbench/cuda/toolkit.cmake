@@ -22,6 +22,22 @@ if(cuda_missing)
 endif()
 message(STATUS "fftbench: CUDA: ${CUDAToolkit_VERSION}")
 
+# Nothing is run, since MPI programs may not start on a login node.
+if(DEFINED ENV{CRAYPE_VERSION})
+  set(probe ${CMAKE_CURRENT_BINARY_DIR}/cray_mpi)
+  file(WRITE ${probe}.cpp "#include <mpi.h>\nint main() { return MPI_Init(nullptr, nullptr); }\n")
+  try_compile(is_linked ${probe}.dir ${probe}.cpp LINK_LIBRARIES MPI::MPI_CXX COPY_FILE ${probe})
+  if(is_linked)
+    file(STRINGS ${probe} gpu_transport REGEX "libmpi_gtl_cuda")
+  endif()
+  if(gpu_transport)
+    message(STATUS "fftbench: Cray MPICH: libmpi_gtl_cuda is linked")
+  else()
+    message(WARNING "libmpi_gtl_cuda isn't linked, so Cray's MPI_Init will abort under MPICH_GPU_SUPPORT_ENABLED=1. "
+                    "Load craype-accel-nvidia80 or your GPU's like, and configure a new folder with the compiler CC.")
+  endif()
+endif()
+
 # The binary remembers the folder of a library that it will load.
 function(fftbench_find_later target library)
   cmake_path(GET library PARENT_PATH folder)
