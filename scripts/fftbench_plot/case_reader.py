@@ -27,6 +27,7 @@ SETTINGS = {
     "overwrite_input": False,
     "batch_axis": "first",
     "gpu_aware_mpi": None,
+    "arrays": "shared",
 }
 PROBLEM_KEYS = ("kinds", "cutoff", "boundary", "lengths")
 TUNED_KEYS = ("pdims", "engine", "chunks", "between_nodes", "combine")

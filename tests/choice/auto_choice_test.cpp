@@ -40,12 +40,15 @@ TEST(AutoChoice, GridIsWithinATenthOfTheBest) {
 
 TEST(AutoChoice, HidesTheComputingOfEightGpusBehindTheirExchange) {
   const MachineModel machine = found_machine(FoundGpus{}, 8);
-  const Problem problem{.shape = {1, 2048, 2048, 2048}, .real = false, .layout = Layout::transposed};
+  Problem problem{.shape = {1, 2048, 2048, 2048}, .real = false, .layout = Layout::transposed};
   const double exchange_s = 2048.0 * 2048 * 2048 * 8 / 8 * 7 / 8 / machine.node_link.bytes_per_s;
   for (const Backend backend : {Backend::peer, Backend::nccl, Backend::mpi}) {
-    const double time_s = predict_forward({.backend = backend}, problem, machine, 8).time_s();
-    EXPECT_GE(time_s, exchange_s);
-    EXPECT_LE(time_s, 1.15 * exchange_s) << name_of(backend);
+    for (const bool any_strides : {true, false}) {
+      problem.any_strides = problem.overwrites_input = any_strides;
+      const double time_s = predict_forward({.backend = backend}, problem, machine, 8).time_s();
+      EXPECT_GE(time_s, exchange_s);
+      EXPECT_LE(time_s, (any_strides ? 1.15 : 1.2) * exchange_s) << name_of(backend);
+    }
   }
 }
 

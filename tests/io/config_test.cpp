@@ -32,7 +32,8 @@ const char* const every_key = R"({
   "name": "all", "shape": [4, 6, 8], "pdims": [2, "auto"], "backend": "mpi-p2p", "between_nodes": "nccl",
   "combine": true, "gpu_aware_mpi": false, "device": "gpu",
   "engine": ["native", "vendor", "native"], "planning": "measure", "transform": "c2c", "precision": "float64",
-  "layout": "transposed", "norm": "ortho", "in_place": true, "axes": [2, 0], "batch": 3, "chunks": 4, "threads": 2,
+  "layout": "transposed", "norm": "ortho", "in_place": true,
+  "strides": "any", "overwrite_input": true, "batch_axis": "last", "axes": [2, 0], "batch": 3, "chunks": 4, "threads": 2,
   "wire": "float16", "workload": "convolve", "halo": {"width": [1, 0, 2], "periodic": [true, false, true]},
   "convolution": "linear", "kernel_shape": [1, 3, 3], "input_bound": 2.5, "kernel_gain": 9.0,
   "kinds": ["dct2", "dst4"], "cutoff": [2, null], "bricks": [1, 2, 2], "boundary": ["periodic", "neumann"],
@@ -40,7 +41,7 @@ const char* const every_key = R"({
   "kernel": {"file": "k.h5", "dataset": "/k"}, "input": "plane-waves",
   "seed": 18446744073709551615, "save": "out.h5", "validate": "distributed", "duration_s": 1.5,
   "expect": {"max_median_s": 0.25}, "warmup": 0, "iterations": 7, "baselines": ["cufft", "fftw-mpi"],
-  "timeout_s": 2.5, "inject": "one-bin", "batch_axis": "last", "unpack": false, "fill": -1.5})";
+  "timeout_s": 2.5, "inject": "one-bin", "arrays": "ghosts", "check_adjoint": true, "unpack": false, "fill": -1.5})";
 
 TEST(Config, EveryKeyIsReadAndWrittenBack) { EXPECT_EQ(only_case(every_key), Json::parse(every_key)); }
 
@@ -50,12 +51,13 @@ TEST(Config, DefaultsAreSpelledOutAndReadBack) {
     "name": "cube", "shape": [4, 6, 8], "pdims": "auto", "backend": "auto", "between_nodes": "auto",
     "combine": "auto", "gpu_aware_mpi": "auto", "device": "auto", "engine": "auto",
     "planning": "auto", "transform": "r2c", "precision": "float32", "layout": "natural", "norm": "backward",
-    "in_place": false, "axes": [0, 1, 2], "batch": 1, "chunks": "auto", "threads": "auto", "wire": "exact",
+    "in_place": false, "strides": "dense", "overwrite_input": false, "batch_axis": "first",
+    "axes": [0, 1, 2], "batch": 1, "chunks": "auto", "threads": "auto", "wire": "exact",
     "workload": "fft", "halo": null, "convolution": "circular", "kernel_shape": null, "input_bound": null,
     "kernel_gain": null, "kinds": null, "cutoff": null, "bricks": null, "boundary": null, "lengths": null,
     "laplacian": "spectral", "kernel": "random", "input": "random", "seed": 12345,
     "save": null, "validate": "auto", "duration_s": null, "expect": null, "warmup": "auto", "iterations": "auto",
-    "baselines": [], "timeout_s": 600.0, "inject": null, "batch_axis": "first", "unpack": true,
+    "baselines": [], "timeout_s": 600.0, "inject": null, "arrays": "shared", "check_adjoint": false, "unpack": true,
     "fill": "missing"})"));
   EXPECT_EQ(config_json(cases_from_json(json).cases.at(0)), json);
 }

@@ -52,6 +52,35 @@ TEST(BadInput, Boxes) {
   expect_refusal(with_last_box(0, -20), "doesn't lie within");
 }
 
+TEST(BadInput, Blocks) {
+  const Wave wave(MPI_COMM_WORLD, 8);
+  const auto with_last_output = [&](const auto& spoil) {
+    fftbench::Block output = wave.plan.output_block();
+    if (is_last()) spoil(output);
+    fftbench_plan* plan = nullptr;
+    return fftbench_plan_create_blocks(MPI_COMM_WORLD, cube(8).c_str(), nullptr, &output, &plan);
+  };
+  expect_refusal(with_last_output([](auto& block) { block.stride[3] = -1; }), "not positive");
+  expect_refusal(with_last_output([](auto& block) { block.stride[2] = 2; }), "in one place");
+  expect_refusal(with_last_output([](auto& block) { block.count[0] = 2; }), "the whole batch");
+  expect_refusal(with_last_output([](auto& block) { block.count[3] = 4; }), "leave out");
+  expect_refusal(fftbench_query(cube(8).c_str(), 4, 0, nullptr, nullptr, nullptr), "pdims is missing");
+  expect_refusal(fftbench_query(cube(8).c_str(), 4, 4, nullptr, nullptr, nullptr), "no rank 4");
+}
+
+TEST(BadInput, Precisions) {
+  fftbench::Plan plan(MPI_COMM_WORLD, R"({"shape": [8, 8, 8]})");
+  std::vector<double> wide(1024, 1);
+  std::vector<float> field(1024, 1);
+  std::vector<float> spectrum(1024);
+  expect_refusal(is_last() ? fftbench_forward(plan.get(), wide.data(), spectrum.data())
+                           : fftbench_forward(plan.get(), field.data(), spectrum.data()),
+                 "holds float64, but the plan's precision is float32");
+  EXPECT_THROW(plan.forward(field.data(), wide.data()), fftbench::Error);
+  plan.forward(field.data(), spectrum.data());
+  EXPECT_EQ(spectrum[0], rank_in() == 0 ? 512 : 0);
+}
+
 TEST(BadInput, Calls) {
   Wave wave(MPI_COMM_WORLD, 8);
   fftbench_plan* plan = wave.plan.get();
@@ -66,6 +95,10 @@ TEST(BadInput, Calls) {
     expect_refusal(
         is_last() ? fftbench_inverse(plan, spectrum, field) : fftbench_forward(plan, field, spectrum),
         "different functions");
+    fftbench::Call call{.tag = is_last() ? 1 : 2};
+    expect_refusal(fftbench_execute(plan, FFTBENCH_FORWARD, field, spectrum, &call), "different tags");
+    call = {.adjoint = is_last() ? 1 : 0};
+    expect_refusal(fftbench_execute(plan, FFTBENCH_FORWARD, field, spectrum, &call), "different functions");
   }
   std::vector<char> workspace(wave.plan.workspace_bytes() + 4);
   expect_refusal(fftbench_set_workspace(plan, workspace.data() + (is_last() ? 4 : 0)), "misaligned");

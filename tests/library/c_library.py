@@ -23,6 +23,18 @@ class Block(ctypes.Structure):
         return tuple(slice(start, start + count) for start, count in zip(self.start, self.count))
 
 
+class Call(ctypes.Structure):
+    _fields_ = (
+        ("workspace", Pointer),
+        ("stream", Pointer),
+        ("adjoint", ctypes.c_int),
+        ("tag", ctypes.c_int64),
+    )
+
+
+FORWARD, INVERSE, APPLY, SET_KERNEL = range(4)
+
+
 def call(name, *arguments):
     status = getattr(LIBRARY, f"fftbench_{name}")(*arguments)
     assert status == 0, f"{name} gave {status}: {LIBRARY.fftbench_last_error().decode()}"
@@ -55,11 +67,13 @@ def gpu_number(name):
 
 
 class Plan:
-    def __init__(self, config, box=None):
+    def __init__(self, config, box=None, blocks=None):
         self.handle = Pointer()
         arguments = [Pointer(MPI._handleof(MPI.COMM_WORLD)), json.dumps(config).encode()]
         arguments += [(ctypes.c_int64 * 3)(*values) for values in box or []]
-        call("plan_create_boxes" if box else "plan_create", *arguments, ctypes.byref(self.handle))
+        arguments += [block and ctypes.byref(block) for block in blocks or []]
+        name = "plan_create_blocks" if blocks else "plan_create_boxes" if box else "plan_create"
+        call(name, *arguments, ctypes.byref(self.handle))
         self.config = json.loads(LIBRARY.fftbench_plan_config(self.handle))
 
     def __call__(self, name, *arguments):
@@ -110,3 +124,8 @@ class Memory:
         self.copy(Pointer(self.image.ctypes.data), self.start)
         assert (self.image[: self.first] == 255).all() and (self.image[self.first + self.size :] == 255).all()
         return self.view(block, dtype).copy()
+
+    def has_kept_gaps(self, block, dtype):
+        """As of the last read."""
+        self.view(block, dtype)[...] = np.full(np.dtype(dtype).itemsize, 255, np.uint8).view(dtype)
+        return (self.image == 255).all()

@@ -6,6 +6,8 @@
 int main(int argc, char** argv) {
   fftbench_plan* early = nullptr;
   if (fftbench_plan_create(MPI_COMM_WORLD, R"({"shape": [4]})", &early) != 2) return 1;
+  const auto foretold = fftbench::Plan::query(R"({"shape": [10, 8, 8], "pdims": [4, 1]})", 4, 2);
+  if (foretold.input.start[1] != 6 || foretold.output.bytes != 2 * 8 * 5 * 8UL) return 1;
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
   testing::InitGoogleTest(&argc, argv);

@@ -3,6 +3,9 @@
 import ctypes
 import gc
 import os
+import re
+import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import fftbench
 import numpy as np
@@ -67,6 +70,163 @@ def test_a_convolution_of_a_batch_of_planes_on_the_callers_boxes():
         assert_close(plan.apply(FIELD[plan.input_slices]), wanted[plan.output_slices])
 
 
+@pytest.mark.parametrize("transform", ["r2c", "c2c"])
+@pytest.mark.parametrize("shape", [(8,), (1,), (32, 32), (2, 7), (1, 4), (1, 1, 1)])
+def test_lines_and_planes_with_the_defaults(shape, transform):
+    x = np.arange(1.0, 1 + np.prod(shape)).reshape(shape) + (0j if transform == "c2c" else 0)
+    with plan_for(shape=shape, transform=transform) as plan:
+        assert WORLD.allreduce(x[plan.input_slices].size) == x.size
+        spectrum = plan.forward(x[plan.input_slices])
+        wanted = np.fft.fftn(x) if transform == "c2c" else np.fft.rfftn(x)
+        assert_allclose(spectrum, wanted[plan.output_slices], 0, 1e-9)
+        assert_close(plan.inverse(spectrum), x[plan.input_slices])
+
+
+def test_no_rank_is_idle_on_a_large_plane():
+    with plan_for(shape=(2048, 2048)) as plan:
+        assert plan.empty_input().size > 0 and plan.empty_output().size > 0
+
+
+def test_every_workload_splits_the_field_alike():
+    splits = set()
+    for keys in ({}, {"workload": "halo"}, {"workload": "gradient"}, {"batch": 3}, {"precision": "float32"}):
+        with plan_for(shape=(32, 32, 32), **keys) as plan:
+            splits.add(repr(plan.input_slices[-3:]))
+    assert len(splits) == 1
+
+
+@pytest.mark.parametrize("backend", ["peer", "mpi"])
+def test_ghost_cells_keep_their_values(backend):
+    source = np.tile([0.0, 1, 0, -1], (2, 1))
+    with plan_for(shape=source.shape, workload="poisson", backend=backend) as plan:
+        block = source[plan.input_slices]
+        u = np.full(np.add(block.shape, 2), 7.0)
+        plan.apply(block, out=u[1:-1, 1:-1])
+        assert_close(u, np.pad(-block, 1, constant_values=7))
+
+
+@pytest.mark.parametrize("mode", ["fill", "add"])
+def test_halos_are_exchanged_where_they_lie(mode):
+    with plan_for(workload="halo", halo={"width": 2, "mode": mode}) as plan:
+        slices = plan.output_slices if mode == "fill" else plan.input_slices
+        indices = np.ix_(*(np.arange(axis.start, axis.stop) % n for axis, n in zip(slices, FIELD.shape)))
+        u = FIELD[indices].copy()
+        interior = u[2:-2, 2:-2, 2:-2]
+        if mode == "fill":
+            u[...] = np.pad(interior, 2)
+            assert_array_equal(plan.apply(interior, out=u), FIELD[indices])
+        else:
+            sums = np.zeros(FIELD.shape)
+            np.add.at(sums, indices, u)
+            assert_close(plan.apply(u, out=interior), WORLD.allreduce(sums)[plan.output_slices])
+
+
+@pytest.mark.parametrize("backend", ["peer", "mpi"])
+@pytest.mark.parametrize(("n", "transform"), [(96, "c2c"), (128, "c2c"), (192, "r2c")])
+def test_large_arrays_are_dense_and_an_inverse_keeps_its_input(n, transform, backend):
+    field = np.random.default_rng(3).random((n, n, n)) + (0j if transform == "c2c" else 0)
+    with plan_for(shape=field.shape, transform=transform, backend=backend) as plan:
+        spectrum, back = plan.forward(field[plan.input_slices]), plan.empty_input()
+        assert spectrum.flags.c_contiguous and back.flags.c_contiguous
+        kept = spectrum.copy()
+        assert np.abs(plan.inverse(spectrum, out=back) - field[plan.input_slices]).max() < 1e-13
+        assert np.array_equal(spectrum, kept)
+        wanted = np.fft.fftn(field) if transform == "c2c" else np.fft.rfftn(field)
+        assert np.abs(spectrum - wanted[plan.output_slices]).max() < 1e-8
+
+
+def test_a_batch_that_comes_last():
+    field = np.random.default_rng(3).random((3, 3, 3, 3))
+    with plan_for(shape=(3, 3, 3), batch=3, batch_axis="last") as plan:
+        spectrum = plan.forward(field[plan.input_slices])
+        assert spectrum.flags.c_contiguous
+        assert_close(spectrum, np.fft.rfftn(field, axes=(0, 1, 2))[plan.output_slices])
+
+
+def share(n):
+    return slice(n * WORLD.rank // WORLD.size or None, None if LAST else n * (WORLD.rank + 1) // WORLD.size)
+
+
+def test_a_transpose_between_any_two_splits_with_open_ends():
+    box, out_box = np.s_[:, :, share(10)], np.s_[share(6), :, :]
+    with plan_for(box=box, out_box=out_box, workload="transpose") as plan:
+        assert_array_equal(plan.apply(FIELD[box]), FIELD[out_box])
+        assert_array_equal(plan.apply(FIELD[out_box], adjoint=True), FIELD[box])
+
+
+def test_the_adjoint_of_forward_is_an_unscaled_inverse():
+    with plan_for(transform="c2c") as plan:
+        wanted = np.fft.ifftn(FIELD, norm="forward")[plan.input_slices]
+        assert_close(plan.forward(FIELD[plan.output_slices] + 0j, adjoint=True), wanted)
+
+
+def test_a_query_foretells_the_plan():
+    keys = {"shape": FIELD.shape, "pdims": [1, WORLD.size], "layout": "transposed"}
+    found = fftbench.query(WORLD.size, WORLD.rank, **keys)
+    with fftbench.Plan(WORLD, **keys) as plan:
+        assert (found.input_slices, found.output_slices) == (plan.input_slices, plan.output_slices)
+        assert found.workspace_bytes >= plan.workspace_bytes
+
+
+def test_arrays_in_another_byte_order_unaligned_reversed_or_masked():
+    x = np.array([1.0, 2, 3, 5])
+    unaligned = np.frombuffer(b"." + x.tobytes(), offset=1)
+    with fftbench.Plan(MPI.COMM_SELF, shape=[4], precision="float64") as plan:
+        for same in (x.astype(">f8"), unaligned, x[::-1].copy()[::-1], np.ma.array(x)):
+            assert_close(plan.forward(same), [11, -2 + 3j, -3])
+        assert_close(plan.forward(np.broadcast_to(2.0, 4)), [8, 0, 0])
+        assert_close(plan.forward(x, out=np.zeros(3, ">c16")), [11, -2 + 3j, -3])
+        with pytest.raises(ValueError, match="masked"):
+            plan.forward(np.ma.masked_equal(x, 3))
+
+
+def test_an_array_that_refuses_dlpack_is_refused_on_every_rank():
+    class Conjugated(Foreign):
+        def __dlpack__(self, **options):
+            raise BufferError("it has the conjugate bit")
+
+    with plan_for() as plan:
+        block = FIELD[plan.input_slices].copy()
+        with pytest.raises(ValueError, match="conjugate bit"):
+            plan.forward(Conjugated(block) if LAST else block)
+        assert_close(plan.forward(Foreign(block)), SPECTRUM[plan.output_slices])
+
+
+def test_threads_take_turns_on_one_rank():
+    fields = np.random.default_rng(4).random((40, 24, 24, 24))
+    keys = {"shape": fields.shape[1:], "precision": "float64"}
+    with fftbench.Plan(MPI.COMM_SELF, **keys) as plan, ThreadPoolExecutor(2) as pool:
+        assert_close(list(pool.map(plan.forward, fields)), np.fft.rfftn(fields, axes=(1, 2, 3)))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_gets_the_result():
+    field = np.random.default_rng(5).random((64, 64, 64))
+    with fftbench.Plan(MPI.COMM_SELF, shape=field.shape, precision="float64", threads=2) as plan:
+        spectrum = plan.forward(field)
+        if (child := os.fork()) == 0:
+            signal.alarm(60)
+            try:
+                os._exit(0 if np.allclose(plan.forward(field), spectrum) else 1)
+            finally:
+                os._exit(2)
+        assert os.waitpid(child, 0)[1] == 0
+
+
+def test_a_second_plan_starts_no_threads():
+    with plan_for(threads=2, shape=(64, 64, 64)) as first:
+        first.forward(first.empty_input())
+        threads = len(os.listdir("/proc/self/task"))
+        with plan_for(threads=2, shape=(48, 64, 64)) as second:
+            second.forward(second.empty_input())
+            assert len(os.listdir("/proc/self/task")) == threads
+
+
+def test_a_plan_on_the_cpu_loads_no_cuda_library():
+    with plan_for(), open("/proc/self/maps") as maps:
+        assert not re.findall(r"lib(?:cuda|cufft|nccl|nvrtc)\S*", maps.read())
+
+
 def test_a_narrow_wire_is_scaled_by_the_bound():
     with plan_for(wire="float16", input_bound=1e9) as plan:
         spectrum = plan.forward(1e9 * FIELD[plan.input_slices])
@@ -78,7 +238,6 @@ def test_a_narrow_wire_is_scaled_by_the_bound():
     [
         (lambda x: x[:, :, 1:], "has the shape"),
         (lambda x: x.astype(np.float32), "dtype float64"),
-        (lambda x: x.astype(">f8"), "float64"),
         (lambda x: x.tolist(), "must be an array"),
         (lambda x: None, "must be an array"),
     ],
@@ -102,11 +261,23 @@ def test_bad_keys():
         plan_for(engine="vendor")
 
 
-def test_arrays_outlive_their_plan_and_are_freed_when_unused():
-    def mappings():
-        with open("/proc/self/maps") as maps:
-            return maps.read().count("/fftbench-")
+def mappings():
+    with open("/proc/self/maps") as maps:
+        return maps.read().count("/fftbench-")
 
+
+def test_arrays_that_outlive_their_plans_go_while_another_plan_lives():
+    with plan_for() as lasting:
+        before = mappings()
+        for _ in range(20):
+            with plan_for() as plan:
+                kept = plan.empty_input()
+        del kept
+        lasting.forward(FIELD[lasting.input_slices])
+        assert mappings() <= before + 3 * WORLD.size  # Its own workspace.
+
+
+def test_arrays_outlive_their_plan_and_are_freed_when_unused():
     with plan_for() as plan:
         kept = plan.empty_input()
         for _ in range(20):

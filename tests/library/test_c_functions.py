@@ -9,6 +9,7 @@ import pytest
 from launch import BUILD, FFTBENCH, ROOT, mpirun, require_mpi4py, run
 
 HERE = Path(__file__).parent
+API = ROOT / "src/fftbench/api"
 STAND_IN = BUILD / "tests/gpu/libfake_cuda.so"
 
 
@@ -34,8 +35,8 @@ def test_random_plans_on_the_cuda_stand_in(ranks, settings):
 def test_only_the_c_functions_are_exported_under_a_versioned_soname():
     library = BUILD / "libfftbench.so"
     exported = {line.split()[-1] for line in run("nm", "-D", "--defined-only", library).splitlines()}
-    header = (ROOT / "src/fftbench/api/include/fftbench/fftbench.h").read_text()
-    assert exported == set(re.findall(r"\b(fftbench_\w+)\(", header))
+    headers = "".join((API / name).read_text() for name in ("include/fftbench/fftbench.h", "fortran.h"))
+    assert exported == set(re.findall(r"\b(fftbench_\w+)\(", headers))
     assert "[libfftbench.so.1]" in run("readelf", "-d", library)
     assert "hdf5" not in run("ldd", library)
     used = {line.split()[-1].split("@")[0] for line in run("nm", "-D", "-u", library).splitlines()}

@@ -49,3 +49,21 @@ def test_pkg_config(prefix, tmp_path, language, package, command):
     flags = run("pkg-config", "--cflags", "--libs", package, PKG_CONFIG_PATH=str(prefix / "lib/pkgconfig"))
     run(*command, *flags.split(), "-o", tmp_path / "first")
     assert mpirun(2, tmp_path / "first").strip() == SAID[language]
+
+
+@pytest.mark.skipif(not shutil.which("pkg-config"), reason="needs pkg-config")
+def test_c11_sees_the_precision_of_arrays(prefix, tmp_path):
+    flags = run("pkg-config", "--cflags", "--libs", "fftbench", PKG_CONFIG_PATH=str(prefix / "lib/pkgconfig"))
+    source = ROOT / "tests/library/precisions.c"
+    run(
+        "cc",
+        "-std=c11",
+        "-Wall",
+        "-Werror",
+        "-pedantic",
+        source,
+        *flags.split(),
+        "-o",
+        tmp_path / "precisions",
+    )
+    assert mpirun(1, tmp_path / "precisions").split() == ["0", "0", "0", "2", "2", "2", "2"]

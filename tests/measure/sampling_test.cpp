@@ -10,7 +10,6 @@
 #include "bench/input/signals.h"
 #include "bench/job/watchdog.h"
 #include "bench/measure/plan_contender.h"
-#include "engine/session.h"
 
 namespace fftbench {
 namespace {
@@ -97,12 +96,11 @@ TEST(RoundChecker, RightValuesOfAnEarlierRoundDoNotPass) {
   Job job(MPI_COMM_WORLD, {.owns_gpus = true});
   const Problem problem{.shape = {1, 6, 8, 10}};
   const Strategy strategy{.grid = {1, job.world().size()}};
-  Session session(plan_for(problem, strategy, job), job);
+  CalledPlan called(plan_for(problem, strategy, job), job);
   const Source input = random_source(problem.shape, 1);
   const auto validator = make_validator(
-      {problem, ValidationMethod::gather, input, {}, session.plan().input.box, session.plan().output.box},
-      job.world());
-  PlanContender ours(problem, {input}, session.bound(), session.device(), job.world());
+      {problem, ValidationMethod::gather, input, {}, called.input().box, called.output().box}, job.world());
+  PlanContender ours({input}, called, job.world());
   StageTimes stages;
   RoundChecker judge(validator.get(), job.world(), stages);
 

@@ -49,7 +49,11 @@ TEST(Messages, AreWholeAndCostNoTripOutOfPlace) {
       for (const Layout layout : {Layout::natural, Layout::transposed}) {
         for (const int chunks : {1, 4, 16}) {
           for (const bool in_place : {false, true}) {
-            const Problem problem{.shape = shape, .layout = layout, .in_place = in_place};
+            const Problem problem{.shape = shape,
+                                  .layout = layout,
+                                  .in_place = in_place,
+                                  .any_strides = true,
+                                  .overwrites_input = true};
             expect_whole_messages(problem, {.grid = grid, .chunks = chunks}, 0);
             const Strategy nccl{grid, Backend::nccl, DeviceKind::gpu, {}, Planning::brief, chunks};
             expect_whole_messages(problem, nccl, rank_count(grid) - 1);
@@ -61,7 +65,11 @@ TEST(Messages, AreWholeAndCostNoTripOutOfPlace) {
 }
 
 TEST(Messages, AreCutOnlyAtTheSizeLimit) {
-  const Problem problem{.shape = {1, 2048, 2048, 512}, .real = false, .layout = Layout::transposed};
+  const Problem problem{.shape = {1, 2048, 2048, 512},
+                        .real = false,
+                        .layout = Layout::transposed,
+                        .any_strides = true,
+                        .overwrites_input = true};
   const Strategy strategy{.grid = {2, 1}};
   std::vector<Index> sizes;
   for_each_exchange(make_plan(problem, strategy, block_topology(2, 2), 0).forward,
@@ -72,7 +80,8 @@ TEST(Messages, AreCutOnlyAtTheSizeLimit) {
 }
 
 TEST(Messages, OfANodeTravelAsOneIfCombined) {
-  const Problem problem{.shape = cube512, .layout = Layout::transposed};
+  const Problem problem{
+      .shape = cube512, .layout = Layout::transposed, .any_strides = true, .overwrites_input = true};
   const Topology topology = block_topology(12, 4);
   for (const bool combine : {false, true}) {
     const Strategy strategy{.grid = {1, 12}, .backend = Backend::peer, .combine = combine};
@@ -111,7 +120,8 @@ TEST(Overlap, TakesInTheTripsOnBothSidesOfAnExchange) {
   for (const auto& [backend, device] : ways) {
     for (const Layout layout : {Layout::natural, Layout::transposed}) {
       for (const Grid grid : {Grid{8, 1}, {1, 8}, {2, 4}}) {
-        const Problem problem{.shape = cube512, .layout = layout};
+        const Problem problem{
+            .shape = cube512, .layout = layout, .any_strides = true, .overwrites_input = true};
         const Strategy strategy{.grid = grid, .backend = backend, .device = device, .chunks = 8};
         SCOPED_TRACE(describe(problem, strategy));
         const Plan plan = make_plan(problem, strategy, block_topology(8, 8), 0);

@@ -50,7 +50,8 @@ TEST(Trips, MessageBackendsNeverPack) {
   for (const Row& row : rows) {
     for (const Backend backend : {Backend::nccl, Backend::mpi, Backend::mpi_p2p}) {
       for (const int chunks : {1, 4}) {
-        const Problem problem{.shape = cube, .layout = row.layout};
+        const Problem problem{
+            .shape = cube, .layout = row.layout, .any_strides = true, .overwrites_input = true};
         const DeviceKind device = backend == Backend::nccl ? DeviceKind::gpu : DeviceKind::cpu;
         const Strategy strategy{.grid = row.grid, .backend = backend, .device = device, .chunks = chunks};
         SCOPED_TRACE(describe(problem, strategy));
@@ -118,7 +119,11 @@ TEST(Memory, StaysWithinItsLimits) {
       for (const Backend backend : {Backend::mpi, Backend::peer}) {
         for (const Layout layout : {Layout::natural, Layout::transposed}) {
           for (const Workload workload : {Workload::fft, Workload::convolve, Workload::poisson}) {
-            Problem problem{.shape = {1, n, n, n}, .layout = layout, .workload = workload};
+            Problem problem{.shape = {1, n, n, n},
+                            .layout = layout,
+                            .workload = workload,
+                            .any_strides = true,
+                            .overwrites_input = true};
             const Strategy strategy{.grid = grid, .backend = backend};
             SCOPED_TRACE(describe(problem, strategy));
             EXPECT_LE(local_fields(problem, strategy), 3.2);
@@ -133,12 +138,34 @@ TEST(Memory, StaysWithinItsLimits) {
   }
 }
 
+TEST(Memory, AnInverseKeepsItsSpectrumInTheRoomOfItsResult) {
+  for (const Grid grid : {Grid{1, 1}, {2, 1}}) {
+    for (const bool real : {true, false})
+      EXPECT_LE(local_fields({.shape = cube, .real = real}, {.grid = grid, .backend = Backend::peer}), 2.03);
+  }
+}
+
+TEST(Boxes, PencilsInAnyOrderAndWithAnyCutsCostWhatOursDo) {
+  const Strategy strategy{.grid = {2, 3}};
+  const Problem ours{.shape = {1, 101, 101, 100}};
+  Problem theirs = ours;
+  for (int rank = 0; rank < 6; rank++) {  // Column by column, with the remainders on the high ranks.
+    constexpr std::array<Index, 3> rows{0, 50, 101};
+    constexpr std::array<Index, 4> columns{0, 33, 67, 101};
+    theirs.input.boxes.push_back(
+        {{0, rows[rank % 2], columns[rank / 2], 0}, {1, rows[rank % 2 + 1], columns[rank / 2 + 1], 100}});
+  }
+  EXPECT_EQ(count<Exchange>(plan_for(theirs, strategy).forward),
+            count<Exchange>(plan_for(ours, strategy).forward));
+  EXPECT_LE(local_fields(theirs, strategy), 1.05 * local_fields(ours, strategy));
+}
+
 TEST(Counts, PassTwoToTheThirtyOne) {
   for (const Coord shape : {Coord{1, 2048, 1024, 1024}, {1, 1292, 1292, 1292}}) {
     const Index bins = shape[1] * shape[2] * (shape[3] / 2 + 1);
-    const Index gaps = plan_for({.shape = shape}, {}).output.span_bytes() - 8 * bins;
+    const Index gaps = plan_for({.shape = shape, .any_strides = true}, {}).output.span_bytes() - 8 * bins;
     EXPECT_TRUE(gaps >= 0 && gaps < 1024 * shape[1]) << gaps;
-    const Plan plan = plan_for({.shape = shape}, {.grid = {2, 1}});
+    const Plan plan = plan_for({.shape = shape, .any_strides = true}, {.grid = {2, 1}});
     EXPECT_EQ(plan.input.box.count(), product(shape) / 2);
     EXPECT_EQ(traffic(plan.forward, 0, "exchange x").message_bytes.at(1), 8 * bins / 4);
     const View far = plan.output.clip({{0, 0, 1000, 0}, shape});

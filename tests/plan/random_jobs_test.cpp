@@ -5,6 +5,7 @@
 
 #include "plan/defaults.h"
 #include "plan/simulator/axis_keys.h"
+#include "plan/simulator/callers_arrays.h"
 #include "plan/simulator/simulator.h"
 
 namespace fftbench::testing {
@@ -37,6 +38,8 @@ Problem random_problem(Workload workload, Dice& dice) {
   problem.precision = dice.among({Scalar::float32, Scalar::float64});
   problem.norm = dice.among({Norm::backward, Norm::ortho, Norm::forward});
   problem.in_place = dice.one_in(3);
+  problem.any_strides = dice.one_in(2);
+  problem.overwrites_input = dice.one_in(2);
   if (workload == Workload::fft) problem.layout = dice.among({Layout::natural, Layout::transposed});
   const bool exact = workload == Workload::halo || workload == Workload::transpose;
   if (!exact && dice.one_in(4)) problem.wire = dice.among({Scalar::float16, Scalar::float32});
@@ -88,6 +91,7 @@ void check_job(const Problem& problem, const Strategy& strategy, Dice& dice, uns
   ASSERT_NO_THROW(outcome = simulate(problem, strategy, topology, seed));
   ASSERT_LE(outcome.output_error, tolerance);
   ASSERT_LE(outcome.input_error, problem.has_spectrum() ? tolerance : 0);
+  ASSERT_LE(outcome.adjoint_error, tolerance);
 }
 
 void check_random_jobs(Workload workload, unsigned count) {
@@ -104,17 +108,19 @@ TEST(RandomJobs, Poisson) { check_random_jobs(Workload::poisson, 400); }
 TEST(RandomJobs, Transpose) { check_random_jobs(Workload::transpose, 300); }
 TEST(RandomJobs, Halo) { check_random_jobs(Workload::halo, 200); }
 
-void check_jobs_with_axis_keys(Workload workload, unsigned count) {
+void check_jobs_with_axis_keys(Workload workload, unsigned count, bool with_callers_arrays = false) {
   for (unsigned seed = 0; seed < count && !::testing::Test::HasFatalFailure(); seed++) {
     Dice dice(seed);
     Problem problem = random_problem(workload, dice);
     Strategy strategy = random_strategy(problem, dice);
-    add_axis_keys(problem, strategy.grid, seed);
+    if (!with_callers_arrays || dice.one_in(3) || workload == Workload::gradient)
+      add_axis_keys(problem, strategy.grid, seed);
     for (const int dim : problem.axes) {
       if (!native_supports(problem, strategy.device, dim))
         strategy = {strategy.grid,    strategy.backend,   DeviceKind::cpu,
                     strategy.engines, Planning::estimate, strategy.chunks};
     }
+    if (with_callers_arrays) add_callers_arrays(problem, strategy, seed);
     check_job(problem, strategy, dice, seed);
   }
 }
@@ -125,6 +131,13 @@ TEST(RandomJobs, Gradient) { check_jobs_with_axis_keys(Workload::gradient, 600);
 TEST(RandomJobs, ConvolveInBricks) { check_jobs_with_axis_keys(Workload::convolve, 500); }
 TEST(RandomJobs, TransposeOfBricks) { check_jobs_with_axis_keys(Workload::transpose, 100); }
 TEST(RandomJobs, HalosThatAdd) { check_jobs_with_axis_keys(Workload::halo, 300); }
+
+TEST(CallersArrays, Fft) { check_jobs_with_axis_keys(Workload::fft, 2000, true); }
+TEST(CallersArrays, Convolve) { check_jobs_with_axis_keys(Workload::convolve, 500, true); }
+TEST(CallersArrays, Poisson) { check_jobs_with_axis_keys(Workload::poisson, 500, true); }
+TEST(CallersArrays, Gradient) { check_jobs_with_axis_keys(Workload::gradient, 400, true); }
+TEST(CallersArrays, Transpose) { check_jobs_with_axis_keys(Workload::transpose, 400, true); }
+TEST(CallersArrays, Halo) { check_jobs_with_axis_keys(Workload::halo, 500, true); }
 
 // Only long rows reach this path.
 TEST(GpuPlans, AlignTheirWorkRows) {

@@ -8,8 +8,6 @@
 namespace fftbench {
 namespace {
 
-using validation::for_each_index;
-
 constexpr std::array<Element, 4> elements{
     {{Scalar::float32, false}, {Scalar::float32, true}, {Scalar::float64, false}, {Scalar::float64, true}}};
 

@@ -10,8 +10,6 @@
 namespace fftbench {
 namespace {
 
-using validation::for_each_index;
-
 Index pick(Random& random, Index lo, Index hi) { return lo + static_cast<Index>(random() % (hi - lo + 1)); }
 
 void store(const HostBlock& host, const Coord& at, Number value) {

@@ -12,8 +12,6 @@
 namespace fftbench {
 namespace {
 
-using validation::for_each_index;
-
 constexpr std::array transforming{Workload::fft, Workload::convolve, Workload::poisson};
 constexpr std::array data_faults{Fault::nan, Fault::one_bin, Fault::swap_blocks, Fault::conjugate,
                                  Fault::scale};
@@ -224,7 +222,7 @@ TEST(Exact, AHaloWiderThanTheBlockReachesPastItsNeighbour) {
   Problem problem{.shape = {1, 8, 6, 4}, .workload = Workload::halo, .halo_width = {0, 3, 0, 0}};
   problem.halo_periodic.fill(true);
   const Source planes = source_of([](const Coord& at) { return Number(at[1]); });
-  const OwnedBlock padded({}, validation::with_halos(split(whole(problem.shape), 1, 4, 0), problem),
+  const OwnedBlock padded({}, with_halos(split(whole(problem.shape), 1, 4, 0), problem),
                           validation::halo_source(planes, problem));
   std::vector<long double> held;
   for (Index i = padded.block().box.lo[1]; i < padded.block().box.hi[1]; i++) {

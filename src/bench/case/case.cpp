@@ -61,15 +61,17 @@ void Case::plan_validation(Validate method, bool reads_output) {
     setup.input = data.input;
     setup.kernel = data.kernel;
     setup.input_box = input_box(data.problem, choice.strategy, world().rank());
-    setup.output_box = plan.output.box;
+    setup.output_box = output_box(data.problem, choice.strategy, world().rank());
     setup.seed = data.config.seed;
     setup.threads = std::max(choice.strategy.threads, job.auto_threads());
     extra_.host_bytes = validation_bytes(setup, world().rank(), world().size());
     setup.preview = options.preview;
   }
-  if (choice.strategy.device == DeviceKind::gpu && (validation || reads_output))
-    extra_.host_bytes +=
-        std::max({plan.input.bytes(), plan.output.bytes(), plan.padded ? plan.padded->bytes() : 0});
+  const Index block_bytes = std::max(plan.input.bytes(), plan.output.bytes());
+  const bool reads_copies = choice.strategy.device == DeviceKind::gpu || data.problem.batch_last;
+  if (reads_copies && (validation || reads_output)) extra_.host_bytes += block_bytes;
+  constexpr Index blocks_in_doubles = 12;  // The four sides of its two inner products, and room to grow.
+  if (data.config.checks_adjoint) extra_.host_bytes += blocks_in_doubles * block_bytes;
   need = memory_need(footprint(plan, choice.strategy), choice.strategy.device, extra_);
 }
 
@@ -113,7 +115,8 @@ void Case::admit(bool reads_output) {
 }
 
 void Case::bind() {
-  session.emplace(Choice{choice.problem, choice.strategy, std::move(choice.plan)}, job, extra_);
+  ours.emplace(Choice{choice.problem, choice.strategy, std::move(choice.plan)}, job, data.config.arrays,
+               extra_);
   result.stages.plan_s = progress.elapsed_s();
   note_memory();
 }
@@ -130,8 +133,8 @@ void Case::note_memory() {
   const auto largest = [&](Index bytes) {
     return static_cast<Index>(world().max(static_cast<double>(bytes)));
   };
-  result.memory = {largest(session->planned_bytes()), largest(session->bound().held_bytes()),
-                   largest(session->bound().held_staging_bytes()), largest(session->plan().input.bytes())};
+  result.memory = {largest(ours->planned_bytes()), largest(ours->held_bytes()),
+                   largest(ours->held_staging_bytes()), largest(ours->plan().input.bytes())};
 }
 
 void Case::warn(const std::vector<std::string>& warnings) {

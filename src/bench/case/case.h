@@ -3,8 +3,8 @@
 
 #include "bench/case/progress.h"
 #include "bench/input/case_data.h"
+#include "bench/measure/called_plan.h"
 #include "bench/result/case_result.h"
-#include "engine/session.h"
 
 namespace fftbench {
 
@@ -47,10 +47,10 @@ class Case : Immovable {
   CaseResult result;
   CaseData data;
 
-  Choice choice;  // Its plan moves into the session.
+  Choice choice;  // Its plan moves into `ours`.
   std::optional<ValidationSetup> validation;
   MemoryNeed need;  // Of the plan and the validation.
-  std::optional<Session> session;
+  std::optional<CalledPlan> ours;
   std::unique_ptr<Validator> validator;
 
  private:

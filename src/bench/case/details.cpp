@@ -7,6 +7,7 @@
 #include "bench/measure/copy_limit.h"
 #include "bench/measure/raw_exchange.h"
 #include "bench/measure/sampler.h"
+#include "engine/bare_plan.h"
 #include "plan/defaults.h"
 #include "plan/traffic.h"
 #include "support/text.h"
@@ -69,13 +70,13 @@ void count_flops(const Problem& problem, CaseResult& result) {
 void measure_details(Case& run, Contender& ours) {
   const Problem& problem = run.data.problem;
   const Strategy& strategy = run.choice.strategy;
-  Session& session = *run.session;
+  CalledPlan& called = *run.ours;
   const Job& job = run.job;
   CaseResult& result = run.result;
   constexpr double budget_s = 1;
   const double affordable = std::clamp(budget_s / total_median_s(result.timing), 3.0, 15.0);
   const int rounds = std::min(static_cast<int>(affordable), *result.config.iterations);
-  const Profile profile = profile_plan(problem, session.bound(), ours, rounds, job.world());
+  const Profile profile = profile_plan(problem, called, ours, rounds, job.world());
   result.phases = profile.phases;
   for (int rank = 0; rank < job.world().size(); rank++) {
     result.per_rank.push_back({job.ranks()[rank].host, job.device_name(strategy.device, rank),
@@ -87,8 +88,8 @@ void measure_details(Case& run, Contender& ours) {
   if (result.exchange && problem.narrow_wire()) {
     result.exchange->saved_bytes = bytes_without_wire(problem, strategy, job) - result.exchange->bytes;
   }
-  result.limit = {time_copy(session.bound(), session.device(), strategy.threads, job.world()),
-                  fits_in_cache(session.plan(), strategy, job)};
+  result.limit = {time_copy(called, strategy.threads, job.world()),
+                  fits_in_cache(called.plan(), strategy, job)};
 }
 
 void measure_raw_exchange(Case& run) {
@@ -100,17 +101,16 @@ void measure_raw_exchange(Case& run) {
     const bool nccl = on_gpu && !job.shared_device(DeviceKind::gpu) &&
                       job.unusable_reason(Backend::nccl, DeviceKind::gpu).empty() && job.nccl_lag().empty();
     strategy.backend = nccl ? Backend::nccl : Backend::mpi;
-    strategy.staged = on_gpu && !nccl && !run.data.config.gpu_aware_mpi.value_or(job.cuda_aware());
+    strategy.staged = on_gpu && !nccl && !run.data.config.request.gpu_aware_mpi.value_or(job.cuda_aware());
   }
-  Choice raw{run.data.problem, strategy, raw_exchange_plan(run.session->plan(), strategy, job.world())};
+  Plan raw = raw_exchange_plan(run.ours->plan(), strategy, job.world());
   run.validator.reset();
-  run.session.reset();
+  run.ours.reset();
   const std::string refusal = refusal_of([&] {
-    require_memory(memory_need(footprint(raw.plan, strategy), strategy.device), raw.problem, job);
-    Session session(std::move(raw), job);
+    BarePlan bare(std::move(raw), run.data.problem, strategy, job);
     constexpr double limit_s = 1;
     run.result.exchange->raw_all_to_all =
-        sample_briefly(job.world(), limit_s, [&] { session.bound().run(Stage::forward); });
+        sample_briefly(job.world(), limit_s, [&] { bare.run(ProgramId::forward); });
     run.result.exchange->raw_backend = name_of(strategy.backend);
   });
   if (!refusal.empty()) run.warn({"the raw all-to-all was not timed: " + refusal});

@@ -9,10 +9,10 @@ class Contender;
 
 void count_flops(const Problem& problem, CaseResult& result);
 
-// Phases, ranks, the exchange and the copy limit. It destroys the session's data.
+// Phases, ranks, the exchange and the copy limit. It destroys the arrays' data.
 void measure_details(Case& run, Contender& ours);
 
-// For a transpose. It ends the case's session, to make room for buffers of its own.
+// For a transpose. It ends the case's plan, to make room for buffers of its own.
 void measure_raw_exchange(Case& run);
 
 }  // namespace fftbench

@@ -1,7 +1,7 @@
 #include "bench/case/round_checker.h"
 
+#include "bench/measure/called_plan.h"
 #include "bench/measure/contender.h"
-#include "exec/bound_plan.h"
 #include "mpi/communicator.h"
 
 namespace fftbench {
@@ -37,9 +37,8 @@ bool RoundChecker::checked_round(Series& series, const Round& round, ValidationR
     }
   }
   if (validator_ != nullptr && round.halo_plan != nullptr) {
-    check(result.forward, round.when, [&] {
-      return validator_->check_halo(round.halo_plan->read(*round.halo_plan->plan().padded, spare_));
-    });
+    check(result.forward, round.when,
+          [&] { return validator_->check_halo(round.halo_plan->read(round.halo_plan->output(), spare_)); });
   }
   if (!series.has_inverse) return result.passed();
 

@@ -8,7 +8,7 @@
 
 namespace fftbench {
 
-class BoundPlan;
+class CalledPlan;
 
 class RoundChecker {
  public:
@@ -19,7 +19,7 @@ class RoundChecker {
   struct Round {
     std::string when;  // For the reason of a failure; empty for the first round.
     bool keep_samples = false;
-    BoundPlan* halo_plan = nullptr;                   // Its padded block is checked too.
+    CalledPlan* halo_plan = nullptr;                  // Its padded block is checked too.
     std::function<void(const HostBlock&)> on_output;  // Sees the output, and may change it, before the check.
   };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "bench/case/adjoint_check.h"
 #include "bench/case/baselines.h"
 #include "bench/case/details.h"
 #include "bench/case/expectations.h"
@@ -44,11 +45,11 @@ class CaseRun : Immovable {
  public:
   explicit CaseRun(Case& run)
       : case_(run),
-        ours_(data_.problem, operands_of(data_), session_.bound(), session_.device(), run.world()),
+        ours_(operands_of(data_), called_, run.world()),
         series_{{&ours_, data_.problem.has_spectrum()}} {}
 
   void run() {
-    if (!first_round()) return;
+    if (!first_round() || !check_callers_side()) return;
     plant_slowness();
     if (!burn_in()) return;
     plan_baselines();
@@ -63,14 +64,14 @@ class CaseRun : Immovable {
   const Communicator& world() const { return case_.world(); }
 
   bool check_ours(RoundChecker::Round round) {
-    if (session_.plan().padded) round.halo_plan = &session_.bound();
+    if (called_.has_halos()) round.halo_plan = &called_;
     return checker_.checked_round(series_.front(), round, result_.validation);
   }
 
   void inject_and_save(const HostBlock& output) {
     if (const auto fault = data_.config.inject) {
       world().together([&] { plant_fault(*fault, output, world()); });
-      session_.bound().write(output, session_.plan().output);
+      called_.write(output, called_.result());
     }
     if (data_.config.save) progress_.stage("saving " + *data_.config.save);
     save_case(data_, case_.options.overwrite, output, world());
@@ -79,9 +80,9 @@ class CaseRun : Immovable {
   void plant_slowness() {
     const std::optional<Fault> fault = data_.config.inject;
     if (!fault || !only_slows(*fault)) return;
-    if (world().rank() != world().max(session_.plan().input.box.empty() ? 0.0 : world().rank())) return;
-    session_.bound().prepared().after_step = [fault](double seconds, bool computes) {
-      if (computes == (fault == Fault::slow_rank)) linger(seconds);
+    if (world().rank() != world().max(called_.input().box.empty() ? 0.0 : world().rank())) return;
+    called_.after_step = [fault](const Step& step, double seconds) {
+      if (is_local(step) == (fault == Fault::slow_rank)) linger(seconds);
     };
   }
 
@@ -102,6 +103,16 @@ class CaseRun : Immovable {
     return passed;
   }
 
+  bool check_callers_side() {
+    if (!validator_) return true;
+    Check& check = *result_.validation.forward;
+    if (world().any(!called_.has_kept_ghost_cells())) check.reason = "ghost cells were overwritten";
+    if (check.reason.empty() && data_.config.checks_adjoint)
+      check.reason = adjoint_failure(called_, validator_->tolerance(), world());
+    if (data_.config.checks_adjoint || data_.config.arrays == Arrays::ghosts) ours_.reset();
+    return check.passed = check.reason.empty();
+  }
+
   // It comes before the samples, so that they and `expect` meet the machine hot. A check keeps only the host
   // busy, so each is followed by as long a time of plain rounds.
   bool burn_in() {
@@ -111,7 +122,7 @@ class CaseRun : Immovable {
     const Stopwatch watch;
     const auto elapsed_s = [&] { return world().max(watch.seconds()); };
     BurnInResult& burn_in = result_.burn_in.emplace();
-    BurnInSeries series(session_.bound(), ours_, duration_s, world());
+    BurnInSeries series(called_, ours_, duration_s, world());
     bool passed = true;
     while (passed && burn_in.duration_s < duration_s) {
       const double start_s = burn_in.duration_s;
@@ -133,7 +144,7 @@ class CaseRun : Immovable {
   }
 
   void plan_baselines() {
-    const Plan& plan = session_.plan();
+    const Plan& plan = called_.plan();
     const bool on_cpu = case_.choice.strategy.device == DeviceKind::cpu;
     const BaselineSetup setup{data_.problem, operands_of(data_), plan.input.box, plan.output.box,
                               on_cpu ? case_.choice.strategy.threads : case_.job.auto_threads()};
@@ -190,7 +201,7 @@ class CaseRun : Immovable {
   const CaseData& data_ = case_.data;
   CaseProgress& progress_ = case_.progress;
   CaseResult& result_ = case_.result;
-  Session& session_ = *case_.session;
+  CalledPlan& called_ = *case_.ours;
   Validator* validator_ = case_.validator.get();
   RoundChecker checker_{validator_, world(), result_.stages};
   PlanContender ours_;

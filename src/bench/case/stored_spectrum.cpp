@@ -115,7 +115,7 @@ NewDataset output_dataset(const CaseData& data, const std::string& path) {
     for (const int dim : data.problem.axes) kinds.push_back(name_of(data.problem.kinds[dim]));
     if (data.problem.has_real_kinds()) dataset.attributes.push_back({"kinds", text::join(kinds, ",")});
     if (!request.cutoff.empty()) dataset.attributes.push_back({"cutoff", request.cutoff});
-    if (data.file_batch.last) dataset.attributes.push_back({"batch_axis", name_of(BatchAxis::last)});
+    if (data.file_batch.last) dataset.attributes.push_back({"batch_axis", "last"});
   }
   return dataset;
 }

@@ -17,17 +17,17 @@ void prepare(Case& run, const OutputSpec& target) {
   run.bind();
 }
 
-HostBlock compute(Case& run, Stage stage, const Source& source, std::vector<std::byte>& spare) {
-  BoundPlan& bound = run.session->bound();
-  const Plan& plan = bound.plan();
+HostBlock compute(Case& run, ProgramId program, const Source& source, std::vector<std::byte>& spare) {
+  CalledPlan& ours = *run.ours;
   run.progress.stage("reading " + run.data.config.input.file);
   const Stopwatch watch;
-  run.world().together([&] { bound.fill(stage == Stage::forward ? plan.input : plan.output, source); });
+  run.world().together(
+      [&] { ours.fill(program == ProgramId::forward ? ours.input() : ours.output(), source); });
   run.result.stages.generate_s = watch.seconds();
   run.progress.stage("transforming");
-  bound.run(stage);
+  ours.run(program);
   run.world().barrier();
-  const HostBlock block = bound.read(stage == Stage::forward ? plan.output : plan.input, spare);
+  const HostBlock block = ours.read(program == ProgramId::forward ? ours.output() : ours.input(), spare);
   if (const auto fault = run.data.config.inject)
     run.world().together([&] { plant_fault(*fault, block, run.world()); });
   return block;
@@ -62,7 +62,7 @@ void forward(Case& run, const TransformRequest& request) {
                           request.overwrite};
   prepare(run, target);
   std::vector<std::byte> spare;
-  const HostBlock spectrum = compute(run, Stage::forward, data.input, spare);
+  const HostBlock spectrum = compute(run, ProgramId::forward, data.input, spare);
   if (run.validation) check(run, spectrum, "the spectrum is wrong: ");
   if (run.result.validation.passed()) write(run, target, spectrum)->commit();
 }
@@ -81,20 +81,20 @@ void inverse(Case& run, const TransformRequest& request) {
   const OutputSpec target{
       request.target.file, {input_dataset(data, request.target.dataset)}, {stored}, request.overwrite};
   prepare(run, target);
-  const View& bins = run.session->plan().output;
+  const View& bins = run.ours->output();
   scan_array(*stored, bins.box, data, run.world());
   run.warn(data.warnings);
   const auto axis_count = static_cast<int>(data.config.request.shape.size());
   const Source spectrum = unmasked(hermitian_part(stored_source(stored, axis_count), data.problem), data);
   std::vector<std::byte> spare;
-  const auto file = write(run, target, compute(run, Stage::inverse, spectrum, spare));
+  const auto file = write(run, target, compute(run, ProgramId::inverse, spectrum, spare));
   if (run.validation) {
     run.world().together([&] {
       const DataSpec written{Signal::file, file->staged_path(), request.target.dataset};
       run.validation->input = unmasked(stored_source(open_field(written, data.config), axis_count), data);
-      run.session->bound().fill(bins, spectrum);
+      run.ours->fill(bins, spectrum);
     });
-    check(run, run.session->bound().read(bins, spare), "the field doesn't give the stored spectrum back: ");
+    check(run, run.ours->read(bins, spare), "the field doesn't give the stored spectrum back: ");
     run.validation->input = {};  // It holds the staged file open.
   }
   if (run.result.validation.passed()) file->commit();

@@ -11,13 +11,13 @@
 #include <vector>
 
 #include "bench/config/baseline.h"
+#include "bench/measure/arrays.h"
 #include "bench/validate/faults.h"
 #include "config/request.h"
 
 namespace fftbench {
 
 enum class Validate { gather, distributed, none };
-enum class BatchAxis { first, last };
 enum class Signal { random, plane_waves, file };
 
 struct DataSpec {
@@ -52,7 +52,8 @@ struct Config {
   std::vector<Baseline> baselines;
   double timeout_s = 600;
   std::optional<Fault> inject;
-  BatchAxis batch_axis = BatchAxis::first;
+  Arrays arrays = Arrays::shared;
+  bool checks_adjoint = false;
   bool unpack = true;
   std::optional<double> fill = NAN;  // What a file's missing values are read as. Unset is "keep".
 };
@@ -64,7 +65,6 @@ Json config_json(const Config& config);
 // The canonical spellings.
 std::string name_of(Validate value);
 std::string name_of(Fault value);
-std::string name_of(BatchAxis value);
 
 struct CaseList {
   std::vector<Config> cases;  // As requested, with the sweep expanded.

@@ -25,7 +25,8 @@ const Spellings<std::optional<Fault>> fault{
     {Fault::conjugate, {"conjugate"}}, {Fault::scale, {"scale"}},
     {Fault::stall, {"stall"}},         {Fault::fail, {"fail"}},
     {Fault::slow_rank, {"slow-rank"}}, {Fault::slow_link, {"slow-link"}}};
-const Spellings<BatchAxis> batch_axis{{BatchAxis::first, {"first"}}, {BatchAxis::last, {"last"}}};
+const Spellings<Arrays> arrays{
+    {Arrays::shared, {"shared"}}, {Arrays::own, {"own"}}, {Arrays::ghosts, {"ghosts"}}};
 }  // namespace spellings
 
 namespace {
@@ -145,7 +146,9 @@ constexpr Key<Config> keys[] = {
      [](const Config& c) { return Json(c.timeout_s); }},
     {"inject", [](const Json& v, Config& c) { c.inject = read_name(v, spellings::fault); },
      [](const Config& c) { return c.inject ? Json(name_of(*c.inject)) : Json(); }},
-    named_key<Config, &Config::batch_axis, spellings::batch_axis>("batch_axis"),
+    named_key<Config, &Config::arrays, spellings::arrays>("arrays"),
+    {"check_adjoint", [](const Json& v, Config& c) { c.checks_adjoint = read_flag(v); },
+     [](const Config& c) { return Json(c.checks_adjoint); }},
     {"unpack", [](const Json& v, Config& c) { c.unpack = read_flag(v); },
      [](const Config& c) { return Json(c.unpack); }},
     {"fill", read_fill, write_fill},
@@ -156,7 +159,6 @@ static_assert(std::ranges::equal(keys, passed_over_keys, {}, &Key<Config>::name)
 }  // namespace
 
 std::string name_of(Validate value) { return spell(spellings::validate, value); }
-std::string name_of(BatchAxis value) { return spell(spellings::batch_axis, value); }
 std::string name_of(Fault value) { return spell(spellings::fault, value); }
 
 std::vector<std::string> config_key_names() {

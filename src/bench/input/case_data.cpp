@@ -74,7 +74,7 @@ void open_kernel(CaseData& data) {
   }
   const auto kernel = std::make_shared<StoredArray>(config.kernel, config.unpack, config.fill);
   const std::size_t rank = kernel->extents().size();
-  if (config.batch_axis == BatchAxis::last && rank > config.request.shape.size())
+  if (config.request.batch_last && rank > config.request.shape.size())
     kernel->take_last_as_batch(rank > config.request.shape.size() + 1);
   data.kernel_file = adopt(kernel, config.kernel, data);
   const std::vector<Index>& extents = data.kernel_file->extents();
@@ -118,8 +118,7 @@ std::shared_ptr<const StoredArray> open_field(const DataSpec& location, const Co
   const std::size_t rank = array->extents().size();
   const std::size_t axes =
       config.request.shape.empty() ? std::min<std::size_t>(rank - 1, 3) : config.request.shape.size();
-  if (config.batch_axis == BatchAxis::last && rank > axes && axes > 0)
-    array->take_last_as_batch(rank > axes + 1);
+  if (config.request.batch_last && rank > axes && axes > 0) array->take_last_as_batch(rank > axes + 1);
   if (array->extents().size() <= dims) return array;
   throw InputError(fmt::format(
       R"({} has the shape {}, where a field has up to three dimensions, and one more for a batch. If the last one counts a vector's components, set batch_axis to "last")",
@@ -156,8 +155,7 @@ CaseData describe_case(const Config& requested) {
   config.request = std::move(described.request);
   data.problem = std::move(described.problem);
   if (!data.input_file && config.request.batch > 1)
-    (config.batch_axis == BatchAxis::last ? data.file_batch.last : data.file_batch.first) =
-        config.request.batch;
+    (config.request.batch_last ? data.file_batch.last : data.file_batch.first) = config.request.batch;
   describe_input(data);
   if (config.request.workload == Workload::convolve) describe_kernel(data);
   return data;

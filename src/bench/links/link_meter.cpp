@@ -8,19 +8,21 @@
 namespace fftbench {
 namespace {
 
-Choice two_buffers(const Strategy& strategy, int rank, Index bytes) {
+Memory two_buffers(const Strategy& strategy, int rank, Index bytes, const Hardware& hardware) {
   const Space space = strategy.staged ? Space::pinned : Space::local;
-  return {.strategy = strategy, .plan = {rank, {{"sends", bytes, space}, {"receives", bytes, space}}}};
+  const Plan plan{rank, {{"sends", bytes, space}, {"receives", bytes, space}}};
+  hardware.transport->connect(plan);
+  return allocate_memory(plan.buffers, plan, *hardware.device, hardware.together);
 }
 
 // One message, which can be sent or received again and again.
 class Post {
  public:
-  Post(bool sends, int partner, int rank, Index bytes, const Machinery& machinery, const Memory& memory)
-      : device_(*machinery.device), call_{memory, device_.own_stream()} {
+  Post(bool sends, int partner, int rank, Index bytes, const Hardware& hardware, const Memory& memory)
+      : device_(*hardware.device), call_{memory, device_.own_stream()} {
     (sends ? exchange_.sends : exchange_.receives)
         .push_back({partner, flat_view(sends ? 0 : 1, rank, 0, bytes)});
-    transfer_ = machinery.transport->prepare(exchange_, "a message between two ranks");
+    transfer_ = hardware.transport->prepare(exchange_, "a message between two ranks");
   }
 
   void operator()() const {
@@ -43,10 +45,8 @@ LinkMeter::LinkMeter(const Strategy& strategy, std::optional<Fault> fault, Job& 
       last_rank_(job.world().size() - 1),
       fault_(fault),
       message_bytes_(Index{strategy.device == DeviceKind::gpu ? 64 : 4} << 20),
-      choice_(two_buffers(strategy, rank_, message_bytes_)),
-      machinery_(choice_, job),
-      memory_(allocate_memory(choice_.plan.buffers, choice_.plan, *machinery_.device,
-                              [&](const std::function<void()>& work) { job.world().together(work); })) {}
+      hardware_(strategy, job, job.communicators()),
+      memory_(two_buffers(strategy, rank_, message_bytes_, hardware_)) {}
 
 double LinkMeter::slowed(double seconds, int from, int to) const {
   const bool is_slowed = fault_ == Fault::slow_rank
@@ -59,10 +59,10 @@ double LinkMeter::slowed(double seconds, int from, int to) const {
 MeasuredLink LinkMeter::measure(int partner) {
   constexpr int round_trips = 20;
   constexpr int long_messages = 8;
-  const Post send_short(true, partner, rank_, message_alignment, machinery_, memory_);
-  const Post receive_short(false, partner, rank_, message_alignment, machinery_, memory_);
-  const Post send_long(true, partner, rank_, message_bytes_, machinery_, memory_);
-  const Post receive_long(false, partner, rank_, message_bytes_, machinery_, memory_);
+  const Post send_short(true, partner, rank_, message_alignment, hardware_, memory_);
+  const Post receive_short(false, partner, rank_, message_alignment, hardware_, memory_);
+  const Post send_long(true, partner, rank_, message_bytes_, hardware_, memory_);
+  const Post receive_long(false, partner, rank_, message_bytes_, hardware_, memory_);
   double trip_s = HUGE_VAL;
   double long_s = HUGE_VAL;
   for (const bool receives : {rank_<partner, rank_> partner}) {

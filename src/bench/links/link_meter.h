@@ -3,7 +3,7 @@
 
 #include "bench/links/link.h"
 #include "bench/validate/faults.h"
-#include "engine/session.h"
+#include "engine/hardware.h"
 
 namespace fftbench {
 
@@ -26,8 +26,7 @@ class LinkMeter : Immovable {
   int last_rank_;
   std::optional<Fault> fault_;
   Index message_bytes_;
-  Choice choice_;
-  Machinery machinery_;
+  Hardware hardware_;
   Memory memory_;
 };
 

@@ -7,8 +7,8 @@
 namespace fftbench {
 
 // A shorter window would show the scheduler, and not the machine.
-BurnInSeries::BurnInSeries(BoundPlan& bound, Contender& ours, double duration_s, const Communicator& world)
-    : bound_(bound), ours_(ours), window_s_(std::max(duration_s / 200, 0.5)), world_(world) {}
+BurnInSeries::BurnInSeries(CalledPlan& called, Contender& ours, double duration_s, const Communicator& world)
+    : called_(called), ours_(ours), window_s_(std::max(duration_s / 200, 0.5)), world_(world) {}
 
 void BurnInSeries::add_round(double start_s) {
   if (windows_.empty() || start_s >= windows_.back().start_s + window_s_) {
@@ -17,9 +17,9 @@ void BurnInSeries::add_round(double start_s) {
   }
   ours_.restore();
   const double round_s = take_sample(world_, [&] {
-    compute_s_.back() += bound_.run_by_phase(Stage::forward).compute_s;
-    if (!bound_.plan().inverse_phases.empty())
-      compute_s_.back() += bound_.run_by_phase(Stage::inverse).compute_s;
+    compute_s_.back() += called_.run_by_phase(ProgramId::forward).compute_s;
+    if (!called_.plan().inverse_phases.empty())
+      compute_s_.back() += called_.run_by_phase(ProgramId::inverse).compute_s;
   });
   Window& window = windows_.back();
   window.rounds++;

@@ -1,8 +1,8 @@
 // Times the plain rounds of a burn-in, and adds them up in windows.
 #pragma once
 
+#include "bench/measure/called_plan.h"
 #include "bench/measure/slowness.h"
-#include "exec/bound_plan.h"
 
 namespace fftbench {
 
@@ -11,8 +11,8 @@ class Contender;
 
 class BurnInSeries {
  public:
-  // `ours` is the contender of `bound`.
-  BurnInSeries(BoundPlan& bound, Contender& ours, double duration_s, const Communicator& world);
+  // `ours` is the contender of `called`.
+  BurnInSeries(CalledPlan& called, Contender& ours, double duration_s, const Communicator& world);
 
   // Collective. Runs a round that starts at that time of the burn-in.
   void add_round(double start_s);
@@ -21,7 +21,7 @@ class BurnInSeries {
   std::vector<Window> finish();
 
  private:
-  BoundPlan& bound_;
+  CalledPlan& called_;
   Contender& ours_;
   double window_s_;
   const Communicator& world_;

@@ -8,7 +8,6 @@
 #include <fstream>
 
 #include "bench/measure/parallel.h"
-#include "bench/measure/plan_contender.h"
 #include "bench/measure/sampler.h"
 #include "mpi/communicator.h"
 
@@ -16,20 +15,18 @@ namespace fftbench {
 namespace {
 
 // From the input to the output where that has room; else between the input's halves, there and back.
-std::vector<Copy> field_copies(const Plan& plan) {
-  const View& input = plan.input;
-  const View& output = plan.output;
+std::vector<Copy> field_copies(const View& input, const View& output) {
   constexpr Index word_bytes = bytes_of(Scalar::float32);
   const Index bytes = input.bytes();
   if (bytes < 2 * word_bytes) return {};
-  if (!spans_overlap(input, output) && output.span_bytes() >= bytes) {
-    return {{flat_view(input.buffer, plan.rank, input.offset, bytes),
-             flat_view(output.buffer, plan.rank, output.offset, bytes)}};
+  if (input.buffer != output.buffer && output.span_bytes() >= bytes) {
+    return {
+        {flat_view(input.buffer, input.owner, 0, bytes), flat_view(output.buffer, input.owner, 0, bytes)}};
   }
   const Index alignment = bytes / 2 > 256 ? 256 : word_bytes;
   const Index half = bytes / 2 / alignment * alignment;
-  const View low = flat_view(input.buffer, plan.rank, input.offset, half);
-  const View high = flat_view(input.buffer, plan.rank, input.offset + low.bytes(), half);
+  const View low = flat_view(input.buffer, input.owner, 0, half);
+  const View high = flat_view(input.buffer, input.owner, low.bytes(), half);
   return {{low, high}, {high, low}};
 }
 
@@ -42,17 +39,18 @@ void copy_on_host(const Copy& copy, const Memory& memory, int threads) {
 
 }  // namespace
 
-Timing time_copy(BoundPlan& bound, Device& device, int threads, const Communicator& world) {
+Timing time_copy(CalledPlan& called, int threads, const Communicator& world) {
+  Device& device = called.device();
   constexpr double limit_s = 0.25;
-  const std::vector<Copy> copies = field_copies(bound.plan());
+  const std::vector<Copy> copies = field_copies(called.input(), called.output());
   Program steps;
   for (const Copy& copy : copies) steps.push_back({"copy", copy});
   std::vector<std::unique_ptr<Task>> tasks;
   world.together([&] {
-    for (const Step& step : steps) tasks.push_back(device.prepare(step, bound.memory()));
+    for (const Step& step : steps) tasks.push_back(device.prepare(step, called.memory()));
   });
   Timing by_device = sample_briefly(world, limit_s, [&] {
-    for (const auto& task : tasks) task->run({bound.memory(), device.own_stream()});
+    for (const auto& task : tasks) task->run({called.memory(), device.own_stream()});
     device.synchronize(device.own_stream());
   });
   if (!device.host_addressable()) return by_device;
@@ -60,7 +58,7 @@ Timing time_copy(BoundPlan& bound, Device& device, int threads, const Communicat
   // The C library bypasses the caches only for the largest copies, and ours alone would let a slow engine
   // move the limit toward itself.
   Timing by_library = sample_briefly(world, limit_s, [&] {
-    for (const Copy& copy : copies) copy_on_host(copy, bound.memory(), threads);
+    for (const Copy& copy : copies) copy_on_host(copy, called.memory(), threads);
   });
   if (by_library.median_s < by_device.median_s) return by_library;
   return by_device;

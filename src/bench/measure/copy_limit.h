@@ -2,8 +2,8 @@
 // copy of the field.
 #pragma once
 
+#include "bench/measure/called_plan.h"
 #include "bench/measure/statistics.h"
-#include "exec/bound_plan.h"
 
 namespace fftbench {
 
@@ -11,7 +11,7 @@ class Communicator;
 
 // Collective. Times one copy of each rank's input, all ranks at once. It works in the plan's own buffers, and
 // destroys their contents.
-Timing time_copy(BoundPlan& bound, Device& device, int threads, const Communicator& world);
+Timing time_copy(CalledPlan& called, int threads, const Communicator& world);
 
 // Collective. This rank's share of the last-level cache that it runs on, or 0 if the system doesn't say.
 Index cpu_cache_share_bytes(const Communicator& node);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "bench/measure/called_plan.h"
 #include "bench/measure/contender.h"
-#include "exec/bound_plan.h"
 #include "mpi/communicator.h"
 #include "plan/traffic.h"
 #include "support/clock.h"
@@ -14,7 +14,7 @@ namespace {
 
 // One direction's times in every round.
 struct Record {
-  Stage stage;
+  ProgramId id;
   Direction direction;
   const Program& program;
   const std::vector<std::string>& names;
@@ -62,13 +62,13 @@ std::optional<ExchangeResult> exchange_of(const Problem& problem, const Record& 
 
 }  // namespace
 
-Profile profile_plan(const Problem& problem, BoundPlan& bound, Contender& ours, int rounds,
+Profile profile_plan(const Problem& problem, CalledPlan& called, Contender& ours, int rounds,
                      const Communicator& world) {
-  const Plan& plan = bound.plan();
+  const Plan& plan = called.plan();
   const Direction first = problem.has_spectrum() ? Direction::forward : Direction::apply;
-  std::vector<Record> records{{Stage::forward, first, plan.forward, plan.forward_phases}};
+  std::vector<Record> records{{ProgramId::forward, first, plan.forward, plan.forward_phases}};
   if (problem.has_spectrum()) {
-    records.push_back({Stage::inverse, Direction::inverse, plan.inverse, plan.inverse_phases});
+    records.push_back({ProgramId::inverse, Direction::inverse, plan.inverse, plan.inverse_phases});
   }
 
   std::vector<double> compute_s;
@@ -79,7 +79,7 @@ Profile profile_plan(const Problem& problem, BoundPlan& bound, Contender& ours, 
     wait_s.push_back(0);
     for (Record& record : records) {
       world.barrier();
-      PhaseTimes times = bound.run_by_phase(record.stage);
+      PhaseTimes times = called.run_by_phase(record.id);
       compute_s.back() += times.compute_s;
       wait_s.back() += times.wait_s;
       world.max(times.phase_s);

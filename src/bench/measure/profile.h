@@ -12,7 +12,7 @@
 
 namespace fftbench {
 
-class BoundPlan;
+class CalledPlan;
 class Communicator;
 class Contender;
 
@@ -46,8 +46,8 @@ struct Profile {
   std::optional<ExchangeResult> exchange;
 };
 
-// Collective. `ours` is the contender of `bound`.
-Profile profile_plan(const Problem& problem, BoundPlan& bound, Contender& ours, int rounds,
+// Collective. `ours` is the contender of `called`.
+Profile profile_plan(const Problem& problem, CalledPlan& called, Contender& ours, int rounds,
                      const Communicator& world);
 
 }  // namespace fftbench

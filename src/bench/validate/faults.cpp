@@ -47,7 +47,7 @@ void exchange_halves(const Block<Value>& block, bool mirror, Changer<Value>& cha
   const auto dim = static_cast<int>(std::max_element(extents.begin(), extents.end()) - extents.begin());
   const Index lo = block.box.lo[dim];
   const Index half = extents[dim] / 2;
-  validation::for_each_index(with_range(block.box, dim, lo, lo + half), [&](const Coord& at) {
+  for_each_index(with_range(block.box, dim, lo, lo + half), [&](const Coord& at) {
     Value* first = block.at(at);
     Value* second = first + (mirror ? extents[dim] - 1 - 2 * (at[dim] - lo) : half) * block.strides[dim];
     const Value kept = *first;
@@ -58,8 +58,7 @@ void exchange_halves(const Block<Value>& block, bool mirror, Changer<Value>& cha
 
 template <class Value, class Change>
 void change_each(const Block<Value>& block, Changer<Value>& changer, const Change& change) {
-  validation::for_each_index(block.box,
-                             [&](const Coord& at) { changer.store(*block.at(at), change(*block.at(at))); });
+  for_each_index(block.box, [&](const Coord& at) { changer.store(*block.at(at), change(*block.at(at))); });
 }
 
 template <class Value>

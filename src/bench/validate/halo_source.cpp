@@ -80,12 +80,4 @@ Source summed_source(Source field, const Problem& problem, std::vector<Box> bloc
   };
 }
 
-Box with_halos(Box box, const Problem& problem) {
-  for (int d = 0; d < dims; d++) {
-    box.lo[d] -= problem.halo_width[d];
-    box.hi[d] += problem.halo_width[d];
-  }
-  return box;
-}
-
 }  // namespace fftbench::validation

@@ -9,11 +9,8 @@ namespace fftbench::validation {
 // The field at any index, in range or not: repeated along periodic dimensions, and zero past the other edges.
 Source halo_source(Source field, const Problem& problem);
 
-// The box with its halos.
 // The field with each value as often as the padded `blocks` mirror it, which is what halos that add make of
 // those.
 Source summed_source(Source field, const Problem& problem, std::vector<Box> blocks);
-
-Box with_halos(Box box, const Problem& problem);
 
 }  // namespace fftbench::validation

@@ -10,6 +10,7 @@
 #include "cli/links/report.h"
 #include "cli/plan/machine_file.h"
 #include "cli/settings.h"
+#include "engine/resolve.h"
 
 namespace fftbench {
 namespace {

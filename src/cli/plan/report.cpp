@@ -5,7 +5,7 @@
 
 #include "bench/input/case_data.h"
 #include "cpu/cpu_device.h"
-#include "exec/bound_plan.h"
+#include "exec/prepared_plan.h"
 #include "plan/placement.h"
 #include "support/error.h"
 

@@ -41,7 +41,18 @@ std::vector<Variant> variants() {
   const auto walls = [](Config& c) {
     c.request.boundary = {dst2, fft, dct2}, c.request.lengths = {2, 9, 0.5}, c.request.second_order = true;
   };
+  const auto lent = [](Arrays arrays) { return [=](Config& c) { c.arrays = arrays; }; };
+  const auto adjoint = [](Config& c) { c.checks_adjoint = true; };
+  const auto interleaved = [](Config& c) { c.request.batch_last = true; };
+  const auto any_strides = [](Config& c) { c.request.any_strides = c.request.overwrites_input = true; };
   return {
+      {"any-strides", options, all(any_strides, chunks)},
+      {"own-arrays", options, all(lent(Arrays::own), adjoint)},
+      {"ghosts", options, all(lent(Arrays::ghosts), in_place, chunks)},
+      {"batch-last", options, all(batch, interleaved, adjoint)},
+      {"convolve-ghosts", workloads, all(workload(Workload::convolve), lent(Arrays::ghosts), adjoint)},
+      {"gradient-last", workloads, all(workload(Workload::gradient), interleaved, adjoint)},
+      {"halo-ghosts", workloads, all(workload(Workload::halo), lent(Arrays::ghosts), adjoint)},
       {"dct2", options, kinds({dct2})},
       {"kinds", options,
        all(kinds({dst1, dct4, dst3}), chunks, [](Config& c) { c.request.norm = Norm::ortho; })},

@@ -1,5 +1,5 @@
 # The shared library. Its soname changes only if a released program would no longer run.
-add_library(libfftbench SHARED fftbench.cpp fortran_order.cpp)
+add_library(libfftbench SHARED fftbench.cpp fortran_arrays.cpp fortran_order.cpp)
 add_library(fftbench::fftbench ALIAS libfftbench)
 set_target_properties(libfftbench PROPERTIES
   OUTPUT_NAME fftbench EXPORT_NAME fftbench VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
@@ -11,10 +11,16 @@ target_link_libraries(libfftbench PRIVATE ${library_engine} INTERFACE $<BUILD_IN
 target_link_options(libfftbench PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 if(with_fortran)
-  add_library(fftbench_fortran SHARED fftbench.f90)
+  add_library(fftbench_fortran SHARED fftbench.f90 fortran_descriptors.c)
+  # The header must be the Fortran compiler's own, whichever compiles C.
+  cmake_path(GET CMAKE_Fortran_COMPILER PARENT_PATH compiler_folder)
+  find_file(FFTBENCH_FORTRAN_BINDING ISO_Fortran_binding.h REQUIRED NO_DEFAULT_PATH
+            PATHS ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES} ${CMAKE_Fortran_IMPLICIT_LINK_DIRECTORIES} ${compiler_folder}/..
+            PATH_SUFFIXES include include/flang)
+  target_compile_definitions(fftbench_fortran PRIVATE $<$<COMPILE_LANGUAGE:C>:FFTBENCH_FORTRAN_BINDING="${FFTBENCH_FORTRAN_BINDING}">)
   add_library(fftbench::fortran ALIAS fftbench_fortran)
   set_target_properties(fftbench_fortran PROPERTIES
-    EXPORT_NAME fortran VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH $ORIGIN
+    EXPORT_NAME fortran SOVERSION 2 INSTALL_RPATH $ORIGIN
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
   target_include_directories(fftbench_fortran PUBLIC
     $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/modules> $<INSTALL_INTERFACE:include/fftbench>)

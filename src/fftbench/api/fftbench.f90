@@ -9,9 +9,14 @@ module fftbench
   public :: fftbench_input_block, fftbench_output_block, fftbench_kernel_block, fftbench_workspace_bytes
   public :: fftbench_set_workspace, fftbench_set_stream, fftbench_alloc, fftbench_free
   public :: fftbench_forward, fftbench_inverse, fftbench_set_kernel, fftbench_apply
-  public :: fftbench_last_error, fftbench_version
+  public :: fftbench_plan_create_blocks, fftbench_query, fftbench_plan_warnings, fftbench_execute
+  public :: fftbench_execute_c_ptr, fftbench_last_error, fftbench_version
 
-  type, public :: fftbench_plan
+  ! Fortran ignores case, so C's FFTBENCH_FORWARD would be the function of that name.
+  integer(c_int), parameter, public :: fftbench_op_forward = 0, fftbench_op_inverse = 1, fftbench_op_apply = 2, &
+                                       fftbench_op_set_kernel = 3
+
+  type, bind(c), public :: fftbench_plan
     type(c_ptr) :: handle = c_null_ptr
   end type
 
@@ -20,6 +25,57 @@ module fftbench
     integer(c_int64_t) :: start(4), count(4), stride(4)
     integer(c_size_t) :: bytes
   end type
+
+  type, bind(c), public :: fftbench_call
+    type(c_ptr) :: workspace = c_null_ptr, cuda_stream = c_null_ptr
+    integer(c_int) :: adjoint = 0
+    integer(c_int64_t) :: tag = 0
+  end type
+
+  interface fftbench_plan_create_blocks
+    module procedure create_blocks, create_blocks_f08
+  end interface
+
+  ! An array may be a section.
+  interface
+    integer(c_int) function fftbench_execute(plan, operation, in, out, call) bind(c, name="fftbench_fortran_execute")
+      import
+      type(fftbench_plan), intent(in) :: plan
+      integer(c_int), value :: operation
+      type(*), target :: in(..), out(..)
+      type(fftbench_call), intent(in), optional :: call
+    end function
+
+    integer(c_int) function fftbench_forward(plan, field, spectrum) bind(c, name="fftbench_fortran_forward")
+      import
+      type(fftbench_plan), intent(in) :: plan
+      type(*), target :: field(..), spectrum(..)
+    end function
+
+    integer(c_int) function fftbench_inverse(plan, spectrum, field) bind(c, name="fftbench_fortran_inverse")
+      import
+      type(fftbench_plan), intent(in) :: plan
+      type(*), target :: spectrum(..), field(..)
+    end function
+
+    integer(c_int) function fftbench_apply(plan, in, out) bind(c, name="fftbench_fortran_apply")
+      import
+      type(fftbench_plan), intent(in) :: plan
+      type(*), target :: in(..), out(..)
+    end function
+
+    integer(c_int) function fftbench_set_kernel(plan, kernel) bind(c, name="fftbench_fortran_set_kernel")
+      import
+      type(fftbench_plan), intent(in) :: plan
+      type(*) :: kernel(..)
+    end function
+
+    integer(c_int) function fftbench_set_workspace(plan, workspace) bind(c, name="fftbench_fortran_set_workspace")
+      import
+      type(fftbench_plan), intent(in) :: plan
+      type(*), target :: workspace(..)
+    end function
+  end interface
 
   interface fftbench_plan_create
     module procedure create, create_f08
@@ -41,18 +97,6 @@ module fftbench
       type(c_ptr), value :: plan, pointer
     end function
 
-    integer(c_int) function on_array(plan, array) bind(c)
-      import
-      type(c_ptr), value :: plan
-      type(*) :: array(*)
-    end function
-
-    integer(c_int) function on_arrays(plan, source, target) bind(c)
-      import
-      type(c_ptr), value :: plan
-      type(*) :: source(*), target(*)
-    end function
-
     type(c_ptr) function text_query() bind(c)
       import
     end function
@@ -63,11 +107,6 @@ module fftbench
   procedure(block_query), bind(c, name="fftbench_kernel_block") :: c_kernel_block
   procedure(on_pointer), bind(c, name="fftbench_set_stream") :: c_set_stream
   procedure(on_pointer), bind(c, name="fftbench_free") :: c_free
-  procedure(on_array), bind(c, name="fftbench_set_workspace") :: c_set_workspace
-  procedure(on_array), bind(c, name="fftbench_set_kernel") :: c_set_kernel
-  procedure(on_arrays), bind(c, name="fftbench_forward") :: c_forward
-  procedure(on_arrays), bind(c, name="fftbench_inverse") :: c_inverse
-  procedure(on_arrays), bind(c, name="fftbench_apply") :: c_apply
   procedure(text_query), bind(c, name="fftbench_last_error") :: c_last_error
   procedure(text_query), bind(c, name="fftbench_version") :: c_version
 
@@ -78,6 +117,35 @@ module fftbench
       character(kind=c_char) :: config(*)
       integer(c_int64_t), optional :: start(3), count(3)
       type(c_ptr) :: plan
+    end function
+
+    integer(c_int) function c_create_blocks(comm, config, input, output, plan) &
+      bind(c, name="fftbench_plan_create_blocks_fortran")
+      import
+      integer(c_int), value :: comm
+      character(kind=c_char) :: config(*)
+      type(fftbench_block), optional :: input, output
+      type(c_ptr) :: plan
+    end function
+
+    integer(c_int) function c_query(config, ranks, rank, input, output, bytes) bind(c, name="fftbench_query_fortran")
+      import
+      character(kind=c_char) :: config(*)
+      integer(c_int), value :: ranks, rank
+      type(fftbench_block) :: input, output
+      integer(c_size_t) :: bytes
+    end function
+
+    integer(c_int) function c_execute(plan, operation, in, out, call) bind(c, name="fftbench_execute")
+      import
+      type(c_ptr), value :: plan, in, out
+      integer(c_int), value :: operation
+      type(fftbench_call), intent(in), optional :: call
+    end function
+
+    type(c_ptr) function c_warnings(plan) bind(c, name="fftbench_plan_warnings")
+      import
+      type(c_ptr), value :: plan
     end function
 
     integer(c_int) function c_destroy(plan) bind(c, name="fftbench_plan_destroy")
@@ -142,6 +210,52 @@ contains
     status = create_boxes(comm%MPI_VAL, config, start, count, plan)
   end function
 
+  integer function create_blocks(comm, config, input, output, plan) result(status)
+    integer, intent(in) :: comm
+    character(*), intent(in) :: config
+    type(fftbench_block), intent(in), optional :: input, output
+    type(fftbench_plan), intent(out) :: plan
+    type(fftbench_block), allocatable :: c_input, c_output
+    if (present(input)) c_input = reversed(input, -1)
+    if (present(output)) c_output = reversed(output, -1)
+    status = c_create_blocks(comm, trim(config) // c_null_char, c_input, c_output, plan%handle)
+  end function
+
+  integer function create_blocks_f08(comm, config, input, output, plan) result(status)
+    type(MPI_Comm), intent(in) :: comm
+    character(*), intent(in) :: config
+    type(fftbench_block), intent(in), optional :: input, output
+    type(fftbench_plan), intent(out) :: plan
+    status = create_blocks(comm%MPI_VAL, config, input, output, plan)
+  end function
+
+  integer function fftbench_query(config, ranks, rank, input, output, workspace_bytes) result(status)
+    character(*), intent(in) :: config
+    integer, intent(in) :: ranks, rank
+    type(fftbench_block), intent(out) :: input, output
+    integer(c_size_t), intent(out) :: workspace_bytes
+    status = c_query(trim(config) // c_null_char, ranks, rank, input, output, workspace_bytes)
+    if (status /= 0) return
+    input = reversed(input, 1)
+    output = reversed(output, 1)
+  end function
+
+  ! From one language's order to the other's, where indices begin that much later.
+  type(fftbench_block) function reversed(block, shift)
+    type(fftbench_block), intent(in) :: block
+    integer, intent(in) :: shift
+    reversed = fftbench_block(block%start(4:1:-1) + shift, block%count(4:1:-1), block%stride(4:1:-1), block%bytes)
+  end function
+
+  ! For arrays that lie as their blocks say, such as those on a GPU.
+  integer function fftbench_execute_c_ptr(plan, operation, in, out, call) result(status)
+    type(fftbench_plan), intent(in) :: plan
+    integer, intent(in) :: operation
+    type(c_ptr), intent(in) :: in, out
+    type(fftbench_call), intent(in), optional :: call
+    status = c_execute(plan%handle, operation, in, out, call)
+  end function
+
   integer function fftbench_plan_destroy(plan) result(status)
     type(fftbench_plan), intent(inout) :: plan
     status = c_destroy(plan%handle)
@@ -153,8 +267,7 @@ contains
     type(fftbench_plan), intent(in) :: plan
     type(fftbench_block), intent(out) :: block
     status = query(plan%handle, block)
-    if (status /= 0) return
-    block = fftbench_block(block%start(4:1:-1) + 1, block%count(4:1:-1), block%stride(4:1:-1), block%bytes)
+    if (status == 0) block = reversed(block, 1)
   end function
 
   integer function fftbench_input_block(plan, block) result(status)
@@ -181,12 +294,6 @@ contains
     status = c_workspace_bytes(plan%handle, bytes)
   end function
 
-  integer function fftbench_set_workspace(plan, workspace) result(status)
-    type(fftbench_plan), intent(in) :: plan
-    type(*), target :: workspace(*)
-    status = c_set_workspace(plan%handle, workspace)
-  end function
-
   integer function fftbench_set_stream(plan, stream) result(status)
     type(fftbench_plan), intent(in) :: plan
     type(c_ptr), intent(in) :: stream
@@ -206,34 +313,16 @@ contains
     status = c_free(plan%handle, memory)
   end function
 
-  integer function fftbench_forward(plan, field, spectrum) result(status)
-    type(fftbench_plan), intent(in) :: plan
-    type(*), target :: field(*), spectrum(*)
-    status = c_forward(plan%handle, field, spectrum)
-  end function
-
-  integer function fftbench_inverse(plan, spectrum, field) result(status)
-    type(fftbench_plan), intent(in) :: plan
-    type(*), target :: spectrum(*), field(*)
-    status = c_inverse(plan%handle, spectrum, field)
-  end function
-
-  integer function fftbench_apply(plan, in, out) result(status)
-    type(fftbench_plan), intent(in) :: plan
-    type(*), target :: in(*), out(*)
-    status = c_apply(plan%handle, in, out)
-  end function
-
-  integer function fftbench_set_kernel(plan, kernel) result(status)
-    type(fftbench_plan), intent(in) :: plan
-    type(*) :: kernel(*)
-    status = c_set_kernel(plan%handle, kernel)
-  end function
-
   function fftbench_plan_config(plan) result(text)
     type(fftbench_plan), intent(in) :: plan
     character(:), allocatable :: text
     text = text_at(c_config(plan%handle))
+  end function
+
+  function fftbench_plan_warnings(plan) result(text)
+    type(fftbench_plan), intent(in) :: plan
+    character(:), allocatable :: text
+    text = text_at(c_warnings(plan%handle))
   end function
 
   function fftbench_last_error() result(text)

@@ -32,6 +32,7 @@ Request read_fortran_request(const std::string& text) {
     config["axes"] = axes;
   });
   reverse_lists(request);
+  request.from_fortran = true;
   return request;
 }
 

@@ -13,9 +13,9 @@ template <class Value>
 std::vector<Value> for_each_axis(const char* key, std::vector<Value> list, Value usual,
                                  const Request& request) {
   if (list.size() > 1 && list.size() != request.axes.size()) {
-    throw InputError(
-        fmt::format("{} has {} entries, but the axes are {}. Give one for each of those, or one for all", key,
-                    list.size(), list_text(request.axes)));
+    throw InputError(fmt::format(
+        "{} has {} entries, but there are {} axes to transform. Give one for each of those, or one for all",
+        key, list.size(), request.axes.size()));
   }
   list.resize(request.axes.size(), list.empty() ? usual : Value{list.front()});
   return list;
@@ -30,8 +30,8 @@ void describe_kinds(Request& request, Problem& problem) {
     problem.kinds[problem.axes[i]] = kinds[i];
     if (kinds[i] == AxisKind::dct1 && problem.shape[problem.axes[i]] == 1)
       throw InputError(
-          fmt::format(R"(kinds: "dct1" needs two points or more, and axis {} has one. Choose another kind)",
-                      request.axes[i]));
+          fmt::format(R"(kinds: "dct1" needs two points or more, and {} has one. Choose another kind)",
+                      axis_text(request.axes[i], request)));
   }
   const bool is_r2r = problem.real && !problem.halved_dim();
   if (request.real_to_real && !is_r2r && problem.has_transform()) {
@@ -54,9 +54,9 @@ void describe_cutoff(Request& request, Problem& problem) {
     if (largest == two_thirds) largest = ((is_fourier ? n : 2 * n) - 1) / 3;
     if (const Index last = is_fourier ? n / 2 : n - 1; largest > last) {
       throw InputError(
-          fmt::format("cutoff: {} is past the last wave number of axis {}, which is {}. Lower it, or give "
+          fmt::format("cutoff: {} is past the last wave number of {}, which is {}. Lower it, or give "
                       "null to keep the axis whole",
-                      largest, request.axes[i], last));
+                      largest, axis_text(request.axes[i], request), last));
     }
     if (largest != no_cutoff) problem.cutoff[dim] = largest;
   }
@@ -76,18 +76,18 @@ void describe_bricks(const Request& request, Problem& problem) {
   if (request.bricks.empty()) return;
   if (request.bricks.size() != 3 && request.bricks.size() != request.shape.size()) {
     throw InputError(fmt::format("bricks has {} entries, but the shape {} has {}. Give one per axis",
-                                 request.bricks.size(), list_text(request.shape), request.shape.size()));
+                                 request.bricks.size(), shape_text(request.shape, request),
+                                 request.shape.size()));
   }
   const Coord counts = to_coord(request.bricks, static_cast<int>(request.bricks.size()));
   if (product(counts) > limits::bricks)
-    throw InputError(
-        fmt::format("bricks: {} are over the limit of {}", list_text(request.bricks), limits::bricks));
-  problem.bricks = counts;
+    throw InputError(fmt::format("bricks: {} are over the limit of {}", shape_text(request.bricks, request),
+                                 limits::bricks));
   for (Index rank = 0; rank < product(counts); rank++) {
     Box box = whole(problem.shape);
     for (int d = 1; d < dims; d++)
       box = split(box, d, counts[d], rank / dense_strides(counts)[d] % counts[d]);
-    problem.boxes.push_back(box);
+    problem.input.boxes.push_back(box);
   }
 }
 

@@ -8,6 +8,6 @@ namespace fftbench {
 
 constexpr auto passed_over_keys = std::to_array<std::string_view>(
     {"name", "kernel", "input", "seed", "save", "validate", "duration_s", "expect", "warmup", "iterations",
-     "baselines", "timeout_s", "inject", "batch_axis", "unpack", "fill"});
+     "baselines", "timeout_s", "inject", "arrays", "check_adjoint", "unpack", "fill"});
 
 }  // namespace fftbench

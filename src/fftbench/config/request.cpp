@@ -1,6 +1,6 @@
 #include "config/request.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 
@@ -26,17 +26,21 @@ void require_point_limit(const std::string& what, const Coord& shape) {
 std::vector<int> transformed_dims(Request& request) {
   const int count = axis_count(request);
   for (int axis = 0, all = request.axes.empty() ? count : 0; axis < all; axis++) request.axes.push_back(axis);
-  const std::string written = list_text(request.axes);
+  std::vector<int> typed = request.axes;
+  if (request.from_fortran) std::ranges::transform(request.axes, typed.rbegin(), std::negate());
   std::vector<int> transformed;
   for (int& axis : request.axes) {
     if (axis < -count || axis >= count) {
       throw InputError(fmt::format("axes: axis {} is out of range for the shape {}. Give axes from {} to {}",
-                                   axis, list_text(request.shape), -count, count - 1));
+                                   request.from_fortran ? -axis : axis, shape_text(request.shape, request),
+                                   request.from_fortran ? 1 : -count,
+                                   request.from_fortran ? count : count - 1));
     }
     if (axis < 0) axis += count;
     const int dim = dim_of_axis(axis, count);
     if (std::count(transformed.begin(), transformed.end(), dim) > 0) {
-      throw InputError(fmt::format("axes: {} repeats axis {}. List each axis once", written, axis));
+      throw InputError(fmt::format("axes: {} repeats {}. List each axis once", list_text(typed),
+                                   axis_text(axis, request)));
     }
     transformed.push_back(dim);
   }
@@ -48,7 +52,7 @@ void require_one_per_axis(const char* key, const List& list, const Request& requ
   if (list.size() <= 1 || list.size() == request.shape.size()) return;
   throw InputError(
       fmt::format("{} has {} entries, but the shape {} has {}. Give one per axis, or one for all", key,
-                  list.size(), list_text(request.shape), request.shape.size()));
+                  list.size(), shape_text(request.shape, request), request.shape.size()));
 }
 
 void refuse_meaningless_keys(const Request& request) {
@@ -92,10 +96,10 @@ void describe_halo(Request& request, Problem& problem) {
   }
   require_point_limit("the shape with its halo width", padded);
   if (images > limits::halo_images) {
-    throw InputError(
-        fmt::format("halo: the width {} wraps around the shape {} into {:.0f} copies of it, over the limit "
-                    "of {}. Make it narrower",
-                    list_text(halo.width), list_text(request.shape), images, limits::halo_images));
+    throw InputError(fmt::format(
+        "halo: the width {} wraps around the shape {} into {:.0f} copies of it, over the limit "
+        "of {}. Make it narrower",
+        shape_text(halo.width, request), shape_text(request.shape, request), images, limits::halo_images));
   }
   problem.halo_adds = halo.adds;
   request.halo = halo;
@@ -104,15 +108,15 @@ void describe_halo(Request& request, Problem& problem) {
 Coord broadcast_kernel(const std::string& name, const Request& request, const Problem& problem) {
   const auto refuse = [&](const std::string& why) {
     throw InputError(fmt::format("{} {} doesn't broadcast to the field's {}: {}", name,
-                                 list_text(request.kernel_shape),
-                                 list_text(written_index(problem.shape, request)), why));
+                                 shape_text(request.kernel_shape, request),
+                                 shape_text(written_index(problem.shape, request), request), why));
   };
   if (request.kernel_shape.size() > request.shape.size() + 1)
     refuse("it has too many dimensions. Drop the leading ones");
   const Coord shape = to_coord(request.kernel_shape, axis_count(request));
   for (int axis = -1; axis < axis_count(request); axis++) {
     const int dim = dim_of_axis(axis, axis_count(request));
-    const std::string along = axis < 0 ? "the batch" : fmt::format("axis {}", axis);
+    const std::string along = axis < 0 ? "the batch" : axis_text(axis, request);
     if (problem.transforms(dim) && !problem.linear && shape[dim] > problem.shape[dim]) {
       refuse(fmt::format(R"(it is longer along {}. Shorten it to {}, or set convolution to "linear")", along,
                          problem.shape[dim]));
@@ -148,9 +152,9 @@ Description describe_request(Request request, const std::string& kernel_name) {
   Problem problem;
   problem.shape = to_coord(request.shape, axis_count(request));
   problem.shape[batch_dim] = *request.batch;
-  require_point_limit(
-      fmt::format("shape {}{}", list_text(request.shape), *request.batch > 1 ? " with its batch" : ""),
-      problem.shape);
+  require_point_limit(fmt::format("shape {}{}", shape_text(request.shape, request),
+                                  *request.batch > 1 ? " with its batch" : ""),
+                      problem.shape);
   problem.axes = transformed_dims(request);
   problem.real = *request.real;
   problem.precision = *request.precision;
@@ -160,6 +164,9 @@ Description describe_request(Request request, const std::string& kernel_name) {
   problem.layout = has_layout ? request.layout : Layout::natural;
   problem.norm = request.norm;
   problem.in_place = request.in_place;
+  problem.any_strides = request.any_strides;
+  problem.overwrites_input = request.overwrites_input;
+  problem.batch_last = request.batch_last;
   problem.linear = request.linear;
   problem.wire = request.wire.value_or(Scalar::float64);
   problem.input_bound = request.input_bound.value_or(1);
@@ -180,6 +187,11 @@ void refuse_combination(const Request& request, const Problem& problem) {
   }
   if (request.workload == Workload::gradient && request.in_place)
     throw InputError("in_place is set, but a gradient is three times as large as its input. Remove in_place");
+  if (request.workload == Workload::transpose && request.axes.size() < request.shape.size()) {
+    throw InputError(
+        "axes is set, but the transpose workload makes every split axis whole in turn. Remove axes; the "
+        "library takes an output box for any other split");
+  }
   if (request.workload == Workload::halo && request.axes.size() < request.shape.size()) {
     throw InputError(
         "axes is set, but the halo workload transforms nothing. Remove axes, and give the other axes a halo "
@@ -194,6 +206,26 @@ std::vector<Index> written_index(const Coord& index, const Request& request) {
 std::vector<Index> written_output_index(const Coord& index, const Request& request) {
   if (request.workload != Workload::gradient) return written_index(index, request);
   return from_coord(index, axis_count(request) + 1, axis_count(request));
+}
+
+std::string axis_text(int axis, const Request& request) {
+  return fmt::format("axis {}", request.from_fortran ? axis_count(request) - axis : axis);
+}
+
+std::string shape_text(std::vector<Index> extents, const Request& request) {
+  if (request.from_fortran) std::ranges::reverse(extents);
+  return list_text(extents);
+}
+
+std::string bounds_text(const Box& box, const Request& request) {
+  std::vector<std::string> ranges;
+  for (int d = 1; d < dims; d++) {
+    const bool is_written = d == inner_dim || d < axis_count(request);
+    if (is_written || box.lo[d] != 0 || box.hi[d] != 1)
+      ranges.push_back(fmt::format("{}:{}", box.lo[d] + (request.from_fortran ? 1 : 0), box.hi[d]));
+  }
+  if (!request.from_fortran) return fmt::format("[{}]", fmt::join(ranges, ", "));
+  return fmt::format("({})", fmt::join(ranges.rbegin(), ranges.rend(), ", "));
 }
 
 std::string variant_text(const Request& request) {

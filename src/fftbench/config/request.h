@@ -37,7 +37,10 @@ struct Request {
   Layout layout = Layout::natural;
   Norm norm = Norm::backward;
   bool in_place = false;
-  std::vector<int> axes;  // As written, so possibly negative. Empty for all.
+  bool any_strides = false;       // The key `strides`.
+  bool overwrites_input = false;  // The key `overwrite_input`.
+  bool batch_last = false;        // The key `batch_axis`.
+  std::vector<int> axes;          // As written, so possibly negative. Empty for all.
   std::optional<Index> batch;
   std::optional<int> chunks;
   std::optional<int> threads;
@@ -57,6 +60,8 @@ struct Request {
 
   bool second_order = false;  // The key `laplacian`.
   std::vector<Index> bricks;  // As written.
+
+  bool from_fortran = false;  // The lists have been reversed, so messages reverse them again.
 };
 
 // Every key in canonical spelling, null if unset. Two ways to ask for the same thing give the same JSON.
@@ -79,6 +84,11 @@ std::vector<Index> written_index(const Coord& index, const Request& request);
 
 // The same in the result, where a gradient always has a batch.
 std::vector<Index> written_output_index(const Coord& index, const Request& request);
+
+// For messages, in the order of the caller's language: "axis 0"; "[4, 6, 8]"; "[0:2, 0:6, 0:8]".
+std::string axis_text(int axis, const Request& request);
+std::string shape_text(std::vector<Index> extents, const Request& request);
+std::string bounds_text(const Box& box, const Request& request);
 
 // "r2c", "c2c" or "r2r".
 std::string transform_name(const Request& request);

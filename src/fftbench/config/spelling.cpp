@@ -32,6 +32,8 @@ const Spellings<Norm> norm{
 const Spellings<Workload> workload{{Workload::fft, {"fft"}},           {Workload::transpose, {"transpose"}},
                                    {Workload::convolve, {"convolve"}}, {Workload::poisson, {"poisson"}},
                                    {Workload::halo, {"halo"}},         {Workload::gradient, {"gradient"}}};
+const Spellings<bool> any_strides{{false, {"dense"}}, {true, {"any"}}};
+const Spellings<bool> batch_last{{false, {"first"}}, {true, {"last"}}};
 const Spellings<bool> linear{{false, {"circular"}}, {true, {"linear"}}};
 const Spellings<AxisKind> kind{
     {AxisKind::fft, {"fft"}},   {AxisKind::dct1, {"dct1"}}, {AxisKind::dct2, {"dct2"}},

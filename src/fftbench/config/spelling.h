@@ -31,6 +31,8 @@ extern const Spellings<std::optional<Scalar>> wire;
 extern const Spellings<Layout> layout;
 extern const Spellings<Norm> norm;
 extern const Spellings<Workload> workload;
+extern const Spellings<bool> any_strides;
+extern const Spellings<bool> batch_last;
 extern const Spellings<bool> linear;
 extern const Spellings<AxisKind> kind;
 extern const Spellings<AxisKind> boundary;

@@ -22,12 +22,10 @@ void require_same_request(const Request& request, const Communicator& world) {
   });
 }
 
-std::vector<Box> tiling_boxes(const std::optional<Box>& own, const Coord& shape, const Communicator& world) {
+std::vector<Box> tiling_boxes(const std::optional<Box>& own, const char* name, const Coord& shape,
+                              const Request& request, const Communicator& world) {
   if (!world.any(own.has_value())) return {};
-  const auto text_of = [](const Box& box) {
-    return fmt::format("[{}:{}, {}:{}, {}:{}]", box.lo[1], box.hi[1], box.lo[2], box.hi[2], box.lo[3],
-                       box.hi[3]);
-  };
+  const auto text_of = [&](const Box& box) { return bounds_text(box, request); };
   Box box;
   world.together([&] {
     if (!own)
@@ -37,8 +35,8 @@ std::vector<Box> tiling_boxes(const std::optional<Box>& own, const Coord& shape,
     for (int d = 0; d < dims; d++) {
       const bool inside = given.empty() || (given.lo[d] >= 0 && given.hi[d] <= shape[d]);
       if (inside && given.lo[d] <= given.hi[d]) continue;
-      throw InputError(fmt::format("the box {} of rank {} doesn't lie within the field {}", text_of(given),
-                                   world.rank(), text_of(whole(shape))));
+      throw InputError(fmt::format("the box {} of rank {} doesn't lie within the {} {}", text_of(given),
+                                   world.rank(), name, text_of(whole(shape))));
     }
     if (!given.empty()) box = given;
   });
@@ -52,9 +50,8 @@ std::vector<Box> tiling_boxes(const std::optional<Box>& own, const Coord& shape,
   });
   const double missing = static_cast<double>(product(shape)) - world.sum(static_cast<double>(box.count()));
   if (missing == 0) return boxes;
-  throw InputError(
-      fmt::format("the boxes leave out {:.0f} points of the field {}. Give each point to one rank",
-                  missing / static_cast<double>(shape[batch_dim]), text_of(whole(shape))));
+  throw InputError(fmt::format("the boxes leave out {:.0f} points of the {} {}. Give each point to one rank",
+                               missing / static_cast<double>(shape[batch_dim]), name, text_of(whole(shape))));
 }
 
 }  // namespace fftbench

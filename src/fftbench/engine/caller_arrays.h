@@ -1,67 +1,57 @@
-// Binds the arrays of one call to a plan's buffers.
+// The arrays of one call: what is wrong with them, and what a plan must be like to take them as they lie.
 #pragma once
 
-#include "engine/lent_buffer.h"
-#include "engine/session.h"
+#include "engine/choice.h"
+#include "engine/memory_pool.h"
 
 namespace fftbench {
 
 struct CallerArray {
-  std::byte* data = nullptr;
-  bool is_exact = false;  // It ends with its last element, and may lack the room that the plan asks for.
-  bool is_kept = false;   // A source that must not be overwritten.
+  std::byte* data = nullptr;  // Its first element.
+
+  // Where the language knows them. The array is then its elements and no more: it may lack the room that
+  // `strides: "any"` asks for, and its gaps are the caller's.
+  std::optional<Coord> strides;
 };
 
 constexpr std::array caller_roles{input_buffer, output_buffer, kernel_buffer};
 
-// A plan works on the caller's arrays where they lie if it can. It can't if neighbours must reach one and it
-// isn't in the pool, if a GPU needs it aligned better, or as CallerArray says. Then a *mirror*, which the
-// plan allocates once, stands in for it, at the cost of a copy.
-class CallerArrays {
- public:
-  // All must outlive it. It sets the input, output and kernel buffers of `memory`.
-  CallerArrays(const Choice& choice, Device& device, const Job& job, const MemoryPool& pool, Memory& memory);
+// How one rank's two arrays lie to each other. With an empty one it can't tell.
+enum class Sharing { unknown, apart, in_place, nested };
 
-  // Local. Takes one call's arrays, and says what is wrong with them, if anything.
-  const char* accept(Stage stage, const CallerArray& source, const CallerArray& target);
+// All that matters of one rank's arrays, but the addresses of private ones.
+struct ArrayForms {
+  struct Form {
+    Addressing addressing;
+    Place place;  // Of the buffer's start.
+    bool is_as_planned = true;
+    bool is_reachable = true;  // Or no neighbour would want to.
 
-  // Whether this rank needs a mirror of that buffer for that call.
-  bool needs_mirror(int role) const { return ends_[role].is_mirrored; }
-
-  // Collective, and the first time it allocates.
-  void provide_mirror(int role);
-
-  // Around the plan's steps. The first is collective.
-  void bind_and_load(StreamHandle stream);
-  void store(StreamHandle stream);
-
- private:
-  struct End {
-    std::shared_ptr<LentBuffer> buffer;
-    std::shared_ptr<Allocation> mirror;
-    std::byte* data = nullptr;
-    Place place;
-    bool is_mirrored = false;
+    bool operator==(const Form&) const = default;
   };
 
-  const View& view_of(bool is_source) const;
-  void place(const View& view, const CallerArray& array, bool is_overwritten);
-  void copy(bool is_source, StreamHandle stream);
+  std::array<Form, caller_roles.size()> by_role;
+  Sharing sharing = Sharing::unknown;
+  bool keeps_source = false;  // Though the plan's own problem would not.
 
-  const Choice& choice_;
-  Device& device_;
-  const Job& job_;
-  const MemoryPool& pool_;
-  std::array<End, caller_roles.size()> ends_;  // By role.
-
-  // From the first buffer of `copy_memory_` to its second: the bytes of the plan's input, output and kernel.
-  std::map<const View*, std::unique_ptr<Task>> copies_;
-  std::array<std::shared_ptr<LentBuffer>, 2> copy_ends_;
-  Memory copy_memory_;
-
-  Stage stage_ = Stage::forward;
-  std::byte* source_ = nullptr;
-  std::byte* target_ = nullptr;
+  bool operator==(const ArrayForms&) const = default;
 };
+
+struct TakenArrays {
+  ArrayForms forms;
+  std::array<std::byte*, caller_roles.size()> starts{};  // Of the buffers.
+};
+
+// Local, and allocates nothing. Throws InputError for what is wrong with them.
+TakenArrays take_arrays(const Choice& choice, ProgramId program, const CallerArray& source,
+                        const CallerArray& target, const MemoryPool& pool, bool has_neighbours);
+
+// The problem for every rank's arrays, or nothing if the plan's own serves. Throws InputError, alike on every
+// rank, if they contradict each other.
+std::optional<Problem> problem_for(std::span<const ArrayForms> ranks, ProgramId program, bool adjoint,
+                                   const Problem& planned, const Plan& steps);
+
+// Whether no two elements of the view lie in one place, as far as its strides nest.
+bool has_distinct_elements(const View& view);
 
 }  // namespace fftbench

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "engine/memory_check.h"
-#include "exec/bound_plan.h"
+#include "exec/prepared_plan.h"
 #include "plan/defaults.h"
 #include "support/clock.h"
 #include "support/error.h"

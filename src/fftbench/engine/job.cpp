@@ -77,11 +77,11 @@ Job::~Job() {
 }
 
 Job::Turn::Turn(Job& job, const Communicator& ranks) : job_(job) {
-  std::array<Index, 1> turn{ranks.is_root() || !job.threads_call_at_once_ ? job.turns_drawn_++ : 0};
-  std::array<Index, 1> spare{};
+  std::array<std::uint64_t, 1> turn{ranks.is_root() || !job.threads_call_at_once_ ? job.turns_drawn_++ : 0};
+  std::array<std::uint64_t, 1> spare{};
   if (job.threads_call_at_once_)
-    ranks.spread_max(turn, spare, "the ranks to put their plans' calls in order");
-  for (Index ended = job.turns_ended_; ended != turn[0]; ended = job.turns_ended_)
+    ranks.spread_bits(turn, spare, "the ranks to put their plans' calls in order");
+  for (std::uint64_t ended = job.turns_ended_; ended != turn[0]; ended = job.turns_ended_)
     job.turns_ended_.wait(ended);
 }
 

@@ -148,8 +148,8 @@ class Job : Immovable {
   bool cuda_aware_ = false;
   bool gpus_probed_ = false;
   bool threads_call_at_once_ = false;
-  std::atomic<Index> turns_drawn_ = 0;  // Counted on the first rank.
-  std::atomic<Index> turns_ended_ = 0;
+  std::atomic<std::uint64_t> turns_drawn_ = 0;  // Counted on the first rank.
+  std::atomic<std::uint64_t> turns_ended_ = 0;
   std::shared_ptr<ThreadPool> threads_;
   std::shared_ptr<NcclCommunicator> nccl_;  // Made at first use.
   std::shared_ptr<GpuArena> gpu_arena_;

@@ -8,6 +8,7 @@
 #include "model/found_machine.h"
 #include "model/rating.h"
 #include "mpi/limits.h"
+#include "plan/callers_grid.h"
 #include "plan/cpu_limits.h"
 #include "plan/defaults.h"
 #include "support/error.h"
@@ -15,26 +16,6 @@
 
 namespace fftbench {
 namespace {
-
-// The grid that `pdims` fixes, if it fixes any entry.
-std::optional<Grid> fixed_grid(const Request& request, int ranks) {
-  const auto& pdims = request.pdims;
-  if (!pdims[0] && !pdims[1]) return std::nullopt;
-  const auto entry = [&](int i) { return pdims[i] ? std::to_string(*pdims[i]) : "\"auto\""; };
-  const auto refuse = [&](const std::string& cause) {
-    return InputError(fmt::format("pdims [{}, {}] {}", entry(0), entry(1), cause));
-  };
-  if (pdims[0].value_or(1) < 1 || pdims[1].value_or(1) < 1) throw refuse("must be positive, or \"auto\"");
-  const Index fixed = Index{pdims[0].value_or(1)} * pdims[1].value_or(1);
-  const bool whole_grid = pdims[0] && pdims[1];
-  if (whole_grid ? fixed != ranks : ranks % fixed != 0) {
-    throw refuse(fmt::format(R"(needs {}{}, but there {} {}; change the rank count, or set pdims to "auto")",
-                             whole_grid ? "" : "a multiple of ", text::counted(fixed, "rank"),
-                             ranks == 1 ? "is" : "are", ranks));
-  }
-  const auto rest = static_cast<int>(ranks / fixed);
-  return Grid{pdims[0].value_or(rest), pdims[1].value_or(rest)};
-}
 
 DeviceKind choose_device(const Request& request, const Resources& resources) {
   const bool nccl = request.backend == Backend::nccl || request.between_nodes == Carrier::nccl;
@@ -113,14 +94,9 @@ std::vector<Strategy> with_each_backend(Strategy base, const Request& request, c
 }
 
 std::vector<Strategy> open_strategies(const Request& request, const Problem& problem,
-                                      const Resources& resources) {
+                                      const Resources& resources, const std::optional<Grid>& fixed) {
   const Topology& topology = resources.topology;
-  if (problem.bricks && product(*problem.bricks) != topology.rank_count()) {
-    throw InputError(fmt::format("bricks {} needs {}, but the job has {}; change one of the two",
-                                 list_text(request.bricks), text::counted(product(*problem.bricks), "rank"),
-                                 topology.rank_count()));
-  }
-  const std::optional<Grid> fixed = fixed_grid(request, topology.rank_count());
+  check_bricks(request, problem, topology.rank_count());
   Strategy base{.device = choose_device(request, resources), .planning = request.planning};
   base.threads = request.threads.value_or(base.device == DeviceKind::cpu ? resources.threads : 1);
   base.combine = request.combine.value_or(false);
@@ -174,20 +150,9 @@ bool ranks_would_share_cache_lines(const Problem& problem, int ranks) {
          cpu_lines_are_few_and_long(product(bins) / bins[1] / ranks, problem.shape[1]);
 }
 
-}  // namespace
-
-std::vector<RatedStrategy> rate_open_strategies(const Request& request, const Problem& problem,
-                                                const Resources& resources) {
-  refuse_combination(request, problem);
-  const std::vector<Strategy> strategies = open_strategies(request, problem, resources);
-  return rate_strategies(problem, strategies, open_choices(request, problem, resources.topology),
-                         resources.topology, machine_of(strategies.front(), resources));
-}
-
-Strategy resolve_strategy(const Request& request, const Problem& problem, const Resources& resources) {
-  refuse_combination(request, problem);
+Strategy fastest_of(const std::vector<Strategy>& strategies, const Request& request, const Problem& problem,
+                    const Resources& resources) {
   const Topology& topology = resources.topology;
-  const std::vector<Strategy> strategies = open_strategies(request, problem, resources);
   const OpenChoices open = open_choices(request, problem, topology);
   if (strategies.size() == 1 && !open.chunks && !open.combine) return strategies.front();
   const MachineModel machine = machine_of(strategies.front(), resources);
@@ -201,6 +166,73 @@ Strategy resolve_strategy(const Request& request, const Problem& problem, const 
     });
   }
   return first_that_fits(rated, resources);
+}
+
+std::optional<Grid> given_grid(const Request& request, const Problem& problem, int ranks) {
+  const std::optional<Grid> fixed = fixed_grid(request, ranks);
+  return fixed ? fixed : grid_of_boxes(problem);
+}
+
+// It is the one for a plain transform of that shape, so that all of a program's plans split its field alike.
+Grid automatic_grid(const Request& request, const Problem& problem, Resources resources) {
+  if (resources.topology.rank_count() == 1) return {1, 1};
+  Problem plain{.shape = problem.shape, .axes = problem.axes};
+  plain.shape[batch_dim] = 1;
+  const Request keys{
+      .backend = request.backend, .between_nodes = request.between_nodes, .device = request.device};
+  resources.fits = [](const Footprint& /*memory*/, DeviceKind /*device*/) { return true; };
+  std::vector<Strategy> strategies = open_strategies(keys, plain, resources, {});
+  const auto busy_ranks = [&](const Strategy& strategy) {
+    return std::min<Index>(strategy.grid[0], plain.shape[1]) *
+           std::min<Index>(strategy.grid[1], plain.shape[2]);
+  };
+  const Index most = busy_ranks(std::ranges::max(strategies, std::less(), busy_ranks));
+  std::erase_if(strategies, [&](const Strategy& strategy) { return busy_ranks(strategy) < most; });
+  return fastest_of(strategies, keys, plain, resources).grid;
+}
+
+}  // namespace
+
+std::optional<Grid> fixed_grid(const Request& request, int ranks) {
+  const auto& pdims = request.pdims;
+  if (!pdims[0] && !pdims[1]) return std::nullopt;
+  const auto entry = [&](int i) { return pdims[i] ? std::to_string(*pdims[i]) : "\"auto\""; };
+  const auto refuse = [&](const std::string& cause) {
+    return InputError(fmt::format("pdims [{}, {}] {}", entry(0), entry(1), cause));
+  };
+  if (pdims[0].value_or(1) < 1 || pdims[1].value_or(1) < 1) throw refuse("must be positive, or \"auto\"");
+  const Index fixed = Index{pdims[0].value_or(1)} * pdims[1].value_or(1);
+  const bool whole_grid = pdims[0] && pdims[1];
+  if (whole_grid ? fixed != ranks : ranks % fixed != 0) {
+    throw refuse(fmt::format(R"(needs {}{}, but there {} {}; change the rank count, or set pdims to "auto")",
+                             whole_grid ? "" : "a multiple of ", text::counted(fixed, "rank"),
+                             ranks == 1 ? "is" : "are", ranks));
+  }
+  const auto rest = static_cast<int>(ranks / fixed);
+  return Grid{pdims[0].value_or(rest), pdims[1].value_or(rest)};
+}
+
+void check_bricks(const Request& request, const Problem& problem, int ranks) {
+  if (request.bricks.empty() || std::ssize(problem.input.boxes) == ranks) return;
+  throw InputError(fmt::format("bricks {} needs {}, but the job has {}; change one of the two",
+                               shape_text(request.bricks, request),
+                               text::counted(std::ssize(problem.input.boxes), "rank"), ranks));
+}
+
+std::vector<RatedStrategy> rate_open_strategies(const Request& request, const Problem& problem,
+                                                const Resources& resources) {
+  refuse_combination(request, problem);
+  const std::vector<Strategy> strategies = open_strategies(
+      request, problem, resources, given_grid(request, problem, resources.topology.rank_count()));
+  return rate_strategies(problem, strategies, open_choices(request, problem, resources.topology),
+                         resources.topology, machine_of(strategies.front(), resources));
+}
+
+Strategy resolve_strategy(const Request& request, const Problem& problem, const Resources& resources) {
+  refuse_combination(request, problem);
+  const std::optional<Grid> given = given_grid(request, problem, resources.topology.rank_count());
+  const Grid grid = given ? *given : automatic_grid(request, problem, resources);
+  return fastest_of(open_strategies(request, problem, resources, grid), request, problem, resources);
 }
 
 Request resolved_request(Request request, const Problem& problem, const Strategy& strategy) {

@@ -44,4 +44,8 @@ std::vector<RatedStrategy> rate_open_strategies(const Request& request, const Pr
 // With the strategy's choices in place of its autos.
 Request resolved_request(Request request, const Problem& problem, const Strategy& strategy);
 
+// The grid that `pdims` fixes, if it fixes any entry. Both throw InputError for another count of ranks.
+std::optional<Grid> fixed_grid(const Request& request, int ranks);
+void check_bricks(const Request& request, const Problem& problem, int ranks);
+
 }  // namespace fftbench

@@ -7,15 +7,37 @@
 
 namespace fftbench {
 
-PreparedPlan::PreparedPlan(const Plan& plan, Device& device, Transport& transport, const Memory& trial,
-                           const Together& together)
-    : plan_(plan), device_(device), transport_(transport) {
-  together([&] { device_.anticipate(plan_); });
-  for (const Program* program : plan_.programs()) programs_.push_back(prepare(*program, trial, together));
-  device_.set_progress_hook([&transport] { transport.progress(); });
+Index scratch_bytes(const Plan& plan, Device& device) {
+  Index bytes = 0;
+  for (const Program* program : plan.programs()) {
+    for (const Step& step : *program) {
+      if (const auto* work = std::get_if<Transform>(&step.work)) {
+        bytes = std::max(bytes, device.scratch_bytes(*work));
+      }
+    }
+  }
+  return bytes;
 }
 
-PreparedPlan::~PreparedPlan() { device_.set_progress_hook({}); }
+Memory allocate_memory(std::vector<Buffer> buffers, const Plan& plan, Device& device,
+                       const Together& together) {
+  together([&] {
+    buffers.push_back({"scratch", scratch_bytes(plan, device)});
+    device.reserve(buffers);
+  });
+  Memory memory;
+  for (const Buffer& buffer : buffers) together([&] { memory.buffers.push_back(device.allocate(buffer)); });
+  memory.scratch = memory.buffers.back()->base(plan.rank);
+  memory.scratch_bytes = buffers.back().bytes;
+  return memory;
+}
+
+PreparedPlan::PreparedPlan(const Plan& plan, Device& device, Transport& transport, const Memory& trial,
+                           const Together& together)
+    : device_(device), transport_(transport) {
+  together([&] { device_.anticipate(plan); });
+  for (const Program* program : plan.programs()) programs_.push_back(prepare(*program, trial, together));
+}
 
 PreparedPlan::PreparedProgram PreparedPlan::prepare(const Program& program, const Memory& trial,
                                                     const Together& together) {
@@ -53,35 +75,22 @@ void PreparedPlan::carry_out(const PreparedProgram& program, std::size_t index, 
   }
 }
 
-void PreparedPlan::enqueue(Stage stage, const Call& call) {
-  if (after_step) return static_cast<void>(run_by_phase(stage, call));
-  const PreparedProgram& program = programs_[static_cast<int>(stage)];
+void PreparedPlan::enqueue(ProgramId id, const Call& call, const StepHook& after_step) {
+  const PreparedProgram& program = programs_[static_cast<int>(id)];
   try {
-    if (program.combined) return program.combined->run(call);
-    for (std::size_t index = 0; index < program.steps->size(); index++) carry_out(program, index, call);
+    if (program.combined && !after_step) return program.combined->run(call);
+    for (std::size_t index = 0; index < program.steps->size(); index++) {
+      const Stopwatch watch;
+      carry_out(program, index, call);
+      if (!after_step) continue;
+      device_.synchronize(call.stream);
+      after_step((*program.steps)[index], watch.seconds());
+    }
   } catch (const MachineError&) {
     // A kernel's fault shows in whichever call comes next, so the device may know the real cause.
     device_.check_health(call.stream);
     throw;
   }
-}
-
-PhaseTimes PreparedPlan::run_by_phase(Stage stage, const Call& call) {
-  const PreparedProgram& program = programs_[static_cast<int>(stage)];
-  const auto& names = stage == Stage::inverse ? plan_.inverse_phases : plan_.forward_phases;
-  PhaseTimes times{std::vector<double>(names.size())};
-  for (std::size_t index = 0; index < program.steps->size(); index++) {
-    const Step& step = (*program.steps)[index];
-    const Stopwatch watch;
-    carry_out(program, index, call);
-    device_.synchronize(call.stream);
-    if (after_step) after_step(watch.seconds(), is_local(step));
-    const double seconds = watch.seconds();
-    (is_local(step) ? times.compute_s : times.wait_s) += seconds;
-    const auto phase = std::ranges::find(names, step.name);
-    if (phase != names.end()) times.phase_s[phase - names.begin()] += seconds;
-  }
-  return times;
 }
 
 }  // namespace fftbench

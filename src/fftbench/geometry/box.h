@@ -78,4 +78,35 @@ void for_each_row(const Box& box, Visit&& visit) {
   }
 }
 
+// Visits boxes of at most `limit` (at least 1) elements that tile the box, in C order.
+template <class Visit>
+void for_each_piece(const Box& box, Index limit, const Visit& visit) {
+  if (box.empty()) return;
+  Coord step = box.extents();
+  Index room = std::max<Index>(limit, 1);
+  for (int d = inner_dim; d >= 0; d--) {
+    step[d] = std::min(step[d], room);
+    room /= step[d];
+  }
+  Coord counts{};
+  for (int d = 0; d < dims; d++) counts[d] = ceil_div(box.extent(d), step[d]);
+  for (Index number = 0; number < product(counts); number++) {
+    Box piece;
+    Index rest = number;
+    for (int d = inner_dim; d >= 0; d--) {
+      piece.lo[d] = box.lo[d] + rest % counts[d] * step[d];
+      piece.hi[d] = std::min(piece.lo[d] + step[d], box.hi[d]);
+      rest /= counts[d];
+    }
+    visit(piece);
+  }
+}
+
+template <class Visit>
+void for_each_index(const Box& box, const Visit& visit) {
+  for_each_row(box, [&](Coord at) {
+    for (; at[inner_dim] < box.hi[inner_dim]; at[inner_dim]++) visit(static_cast<const Coord&>(at));
+  });
+}
+
 }  // namespace fftbench

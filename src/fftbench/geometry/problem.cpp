@@ -77,10 +77,22 @@ double forward_scale(const Problem& problem) {
   return problem.norm == Norm::ortho ? 1 / std::sqrt(size) : 1 / size;
 }
 
-double inverse_scale(const Problem& problem) {
-  const double size = period_size(problem);
-  if (problem.norm == Norm::forward) return 1;
-  return problem.norm == Norm::ortho ? 1 / std::sqrt(size) : 1 / size;
+std::vector<Box> result_boxes(const Problem& problem) {
+  const Coord shape = output_shape(problem);
+  std::vector<Box> boxes = problem.input.boxes;
+  for (Box& box : boxes) {
+    box.hi[batch_dim] = shape[batch_dim];
+    for (int d = 1; d < dims && !box.empty(); d++) {
+      if (box.hi[d] == problem.shape[d]) box.hi[d] = shape[d];
+    }
+  }
+  return boxes;
+}
+
+Box with_halos(Box box, const Problem& problem) {
+  for (int d = 0; d < dims && !box.empty(); d++)
+    box = with_range(box, d, box.lo[d] - problem.halo_width[d], box.hi[d] + problem.halo_width[d]);
+  return box;
 }
 
 }  // namespace fftbench

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "geometry/element.h"
+#include "geometry/end.h"
+#include "geometry/grid.h"
 #include "geometry/waves.h"
 
 namespace fftbench {
@@ -49,17 +52,24 @@ struct Problem {
   double input_bound = 1;  // At least the largest magnitude in the input.
   double kernel_gain = 1;  // At least the largest sum of a kernel's magnitudes over `axes`.
 
-  // A caller of the library brings a kernel without padding, and gets a block with its halos.
-  bool for_caller = false;
+  // The caller's arrays. With halos, `input` has the boxes without them, and `output` has none.
+  End input;
+  End output;
+  End kernel;                     // It never has boxes.
+  bool any_strides = false;       // What has no addressing may have gaps, and room to spare.
+  bool batch_last = false;        // What has none interleaves its batch.
+  bool overwrites_input = false;  // An inverse that is out of place may.
+  bool ends_nest = false;         // For halo: the block is the interior of the padded one.
+  std::shared_ptr<const CallersGrid> callers_grid;  // It stands for boxes that form one.
 
-  // Each rank's part of the field, where the grid doesn't split it. They tile it, and have the whole batch.
-  std::vector<Box> boxes;
-  std::optional<Coord> bricks;  // How many boxes lie along each dimension, if they are bricks.
+  // Each program is the adjoint of the one that runs the other way, for the real inner product of the arrays.
+  bool adjoint = false;
 
   bool narrow_wire() const { return wire < precision; }
   bool transforms(int dim) const { return std::find(axes.begin(), axes.end(), dim) != axes.end(); }
   bool has_transform() const { return workload != Workload::transpose && workload != Workload::halo; }
   bool has_spectrum() const { return workload == Workload::fft; }
+  bool ends_in_field() const { return has_transform() && !has_spectrum(); }
   Element input_element() const { return {precision, !real}; }
   Element output_element() const { return {precision, !real || (has_spectrum() && halved_dim())}; }
 
@@ -90,8 +100,13 @@ Index kernel_size(const Problem& problem);
 // source's.
 double solution_gain(const Problem& problem);
 
-// What the unnormalised transforms are multiplied by.
+// What the unnormalised forward transform is multiplied by.
 double forward_scale(const Problem& problem);
-double inverse_scale(const Problem& problem);
+
+// The input's boxes, for a result that is split like the field. The last ones grow with a longer result.
+std::vector<Box> result_boxes(const Problem& problem);
+
+// An empty box has none.
+Box with_halos(Box box, const Problem& problem);
 
 }  // namespace fftbench

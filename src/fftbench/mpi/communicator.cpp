@@ -98,18 +98,19 @@ void Communicator::require_partners() const {
 }
 
 // By dissemination. MPI_Barrier can't be watched, and MPI's other collective calls allocate.
-void Communicator::spread_max(std::span<Index> values, std::span<Index> spare, const char* step) const {
+void Communicator::spread_bits(std::span<std::uint64_t> values, std::span<std::uint64_t> spare,
+                               const char* step) const {
   require_partners();
   const auto count = static_cast<int>(values.size());
   for (int distance = 1; distance < size_; distance *= 2) {
     std::array<MPI_Request, 2> requests{};
     const int from = (rank_ + size_ - distance) % size_;
     const int to = (rank_ + distance) % size_;
-    check_mpi(MPI_Irecv(spare.data(), count, MPI_INT64_T, from, spread_tag, handle_, &requests.front()),
+    check_mpi(MPI_Irecv(spare.data(), count, MPI_UINT64_T, from, spread_tag, handle_, &requests.front()),
               step);
-    check_mpi(MPI_Isend(values.data(), count, MPI_INT64_T, to, spread_tag, handle_, &requests.back()), step);
+    check_mpi(MPI_Isend(values.data(), count, MPI_UINT64_T, to, spread_tag, handle_, &requests.back()), step);
     wait_all(step, requests);
-    for (int i = 0; i < count; i++) values[i] = std::max(values[i], spare[i]);
+    for (int i = 0; i < count; i++) values[i] |= spare[i];
   }
 }
 

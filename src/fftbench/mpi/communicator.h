@@ -40,13 +40,13 @@ class Communicator : Immovable {
   bool is_forked() const { return getpid() != process_; }
 
   // `step` is for the watchdog's message.
-  void barrier(const char* step = "a barrier") const { spread_max({}, {}, step); }
+  void barrier(const char* step = "a barrier") const { spread_bits({}, {}, step); }
 
   // For a destructor. If MPI has ended or failed, there is nobody to wait for.
   void last_barrier(const char* step) const noexcept;
 
-  // The largest of each of a few values, with no allocation. `spare` is as long as they are.
-  void spread_max(std::span<Index> values, std::span<Index> spare, const char* step) const;
+  // The union of the ranks' bits in each of a few words, with no allocation. `spare` is as long as they are.
+  void spread_bits(std::span<std::uint64_t> values, std::span<std::uint64_t> spare, const char* step) const;
 
   // Element by element, in place, on every rank. A NaN on any rank gives a NaN.
   void sum(std::span<double> values) const;

@@ -8,23 +8,24 @@ namespace {
 // Whether any rank shares lines with one of another node.
 bool spans_nodes(const Distribution& distribution, int dim, const Topology& topology) {
   for (int rank = 0; rank < topology.rank_count(); rank++) {
-    Grid first = grid_position(distribution.grid, rank);
+    Grid first = distribution.position(rank);
     for (const Cut& cut : distribution.cuts) first[cut.direction] *= cut.dim == dim ? 0 : 1;
-    if (!topology.same_node(rank, rank_at(distribution.grid, first))) return true;
+    if (!topology.same_node(rank, distribution.rank_at(first))) return true;
   }
   return false;
 }
 
 void cut_along(Trip& trip, int dim, int chunks) {
   trip.chunk_dim = dim;
-  const Index extent = (dim == trip.leg.dim ? trip.from.box(0) : trip.lines(trip.to, 0)).extent(dim);
+  const Index extent =
+      (dim == trip.leg.dim ? trip.from.box(trip.from.largest_rank()) : trip.most_lines(trip.to)).extent(dim);
   trip.chunks = static_cast<int>(std::clamp<Index>(extent, 1, chunks));
 }
 
 // The outermost dimension that has a part for each chunk, since that gives the longest runs. A trip that only
 // copies can do better: cut along its lines, the messages land in one piece.
 int chunk_dim_as_it_lies(const Trip& trip, int chunks) {
-  const Box box = trip.lines(trip.to, 0);
+  const Box box = trip.most_lines(trip.to);
   int best = trip.leg.dim == 1 ? 2 : 1;
   for (int d = 0; d < dims; d++) {
     if (d == trip.leg.dim && trip.leg.passes.empty()) return d;
@@ -35,12 +36,14 @@ int chunk_dim_as_it_lies(const Trip& trip, int chunks) {
   return best;
 }
 
-// Blocks come in a few sizes, which the grid's corners have between them.
+// Even blocks come in a few sizes, which the grid's corners have between them.
 bool lie_alike(const Array& a, const Array& b) {
   const Grid& grid = a.distribution.grid;
-  return std::ranges::all_of(
-      std::array{0, grid[1] - 1, rank_count(grid) - grid[1], rank_count(grid) - 1},
-      [&](int rank) { return a.view(rank).has_strides_of(b.view(rank)) && a.bytes(rank) == b.bytes(rank); });
+  std::vector<int> ranks{0, grid[1] - 1, rank_count(grid) - grid[1], rank_count(grid) - 1};
+  if (a.distribution.callers) ranks = a.distribution.callers->ranks;
+  return std::ranges::all_of(ranks, [&](int rank) {
+    return a.view(rank).has_strides_of(b.view(rank)) && a.bytes(rank) == b.bytes(rank);
+  });
 }
 
 // Trips are numbered i, and arrays k.
@@ -58,7 +61,7 @@ class Packer {
       const bool sent_twice = is_sent_by(k - 1, k) && is_sent_by(k, k);
       is_free_.push_back(!sent_twice && (!problem.in_place || placed[k].from.buffer == work_buffer));
     }
-    is_free_.push_back(problem.has_spectrum() && !problem.in_place);
+    is_free_.push_back(problem.has_spectrum() && !problem.in_place && !chain.back().to.has_callers_layout());
   }
 
   void pack_sides(int i) {
@@ -79,6 +82,14 @@ class Packer {
  private:
   const Array& array_at(int k) const { return k < size_ ? chain_[k].from : chain_.back().to; }
 
+  // A dense result may count as packed where that changes nothing.
+  bool can_lie_as(int k, const Array& model) const {
+    Array packed = array_at(k);
+    packed.is_packed = true;
+    packed.outer_dim = model.outer_dim;
+    return is_free_[k] && (!packed.is_fixed || lie_alike(packed, array_at(k)));
+  }
+
   bool is_sent_by(int i, int k) const {
     if (i < 0 || i == size_ || !chain_[i].sends_messages) return false;
     return i == k ? chain_[i].fetches() : chain_[i].returns();
@@ -93,7 +104,7 @@ class Packer {
     if (!deal) return std::nullopt;
     array.is_packed = true;
     array.outer_dim = deal->dim;
-    if (deal->dim != inner_dim) return array;
+    if (deal->dim != inner_dim) return can_lie_as(k, array) ? std::optional(array) : std::nullopt;
 
     const int neighbour = k == i ? i - 1 : i + 1;
     if (neighbour == size_ || chain_[neighbour].leg.passes.size() != 1 ||
@@ -110,7 +121,7 @@ class Packer {
   void lay_out(int k, int side, const Array& model) {
     const int i = side == 0 ? k - 1 : k;
     const int beyond = side == 0 ? k - 1 : k + 1;
-    const bool spreads = !model.tiles && i >= 0 && i < size_ && is_free_[beyond] &&
+    const bool spreads = !model.tiles && i >= 0 && i < size_ && can_lie_as(beyond, model) &&
                          !is_sent_by(beyond - 1, beyond) && !is_sent_by(beyond, beyond) &&
                          chain_[i].from.element == chain_[i].to.element && can_work_in_place(chain_[i]);
     change_array(chain_, k, [&](Array& array) {
@@ -135,6 +146,8 @@ std::optional<Tiles> deal_of(const Array& array, const Distribution& work) {
   for (const Cut& cut : work.cuts) {
     if (std::ranges::count(array.distribution.cuts, cut) > 0) continue;
     if (!deal.parts.empty() && cut.dim != deal.dim) return std::nullopt;
+    const std::span<const Index> bounds = work.bounds(cut, array.shape);
+    deal.bounds.insert(deal.bounds.end(), bounds.begin(), bounds.end());
     deal.dim = cut.dim;
     deal.parts.push_back(work.grid[cut.direction]);
   }

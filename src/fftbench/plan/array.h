@@ -1,6 +1,7 @@
 // A distributed array between two trips. Any rank can work out where any other holds any part of it.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -33,6 +34,13 @@ struct Early {
   bool operator==(const Early&) const = default;
 };
 
+// A plane of bins is a little larger than its plane of real values. Its first rows can lie in that plane's
+// memory all the same, if the rest lie in the spill buffer.
+struct Spill {
+  Index rows = 0;
+  Index plane_pitch = 0;  // In bins.
+};
+
 struct Array {
   Coord shape{};
   Distribution distribution;
@@ -52,11 +60,22 @@ struct Array {
 
   int component = 0;  // Of a gradient, which lies behind the earlier ones.
 
-  // The caller's buffer of that role holds it, in bricks. Its own has only the parts that travel as messages.
-  std::optional<int> bricks_buffer;
+  // Set if it lies as one of the caller's does. Where that has boxes, they take the distribution's place.
+  std::shared_ptr<const End> end;
+  Index interleaved = 0;  // The batch, if that is fastest in memory.
+  bool is_fixed = false;  // Neither its layout nor its size is ours to choose.
+  std::optional<Spill> spill;
+
+  // The caller's array that holds it, in bricks. Its own buffer has only the parts that travel as messages.
+  std::shared_ptr<const Array> bricks;
 
   double bound = 1;  // On the magnitude of the unscaled partial transform that it stands for.
   double scale = 1;  // What is stored is that, times this.
+
+  bool is_shared() const { return !end || end->is_shared; }
+  bool is_in_boxes() const { return end && !end->boxes.empty(); }
+  bool has_callers_layout() const { return interleaved > 0 || (end && !end->addressing.empty()); }
+  int largest_rank() const { return distribution.largest_rank(shape); }
 
   Box box(int rank) const;
   Box early_box(int rank) const;
@@ -65,9 +84,15 @@ struct Array {
   // What `rank` holds of `part`, which is all early or all late, tile by tile. No view is empty.
   std::vector<View> views(int rank, const Box& part) const;
 
-  // All that `rank` holds in the array's buffer, perhaps nothing. There must be no tiles.
+  // All that `rank` holds in the array's buffer, perhaps nothing. There must be no tiles, and no spill.
   View view(int rank) const;
   Index bytes(int rank) const;
 };
+
+// The same values in the same boxes, as we would lay them out.
+Array as_ours(Array array);
+
+// The view with the caller's strides, if there are any; else dense, or with a batch of that many interleaved.
+View callers_view(View view, const End& end, Index interleaved);
 
 }  // namespace fftbench

@@ -1,151 +1,146 @@
 #include "plan/caller_steps.h"
 
+#include "plan/gradient.h"
+#include "plan/trip_steps.h"
+
 namespace fftbench {
 namespace {
 
-View brick_view(const Array& array, int buffer, const Problem& problem, int rank) {
-  const Box box = callers_box(problem, array.shape, rank);
-  return {buffer,        rank, array.component * box.count() * array.element.bytes(),
-          array.element, box,  dense_strides(box.extents())};
+constexpr const char* reshape_phase = "reshape";
+
+// A chain's end as the reshaping sees it: with all of a gradient's components.
+Array with_components(Array end, const Array& callers) {
+  end.shape = callers.shape;
+  end.component = 0;
+  return end;
 }
 
-// A trip that exchanges its lines, or only copies, finds its field on the grid.
-bool can_reach_bricks(const Trip& trip) {
-  return !trip.fetches() && !trip.returns() && !trip.leg.passes.empty();
+bool is_broadcast(const Problem& problem, int dim) {
+  return !problem.transforms(dim) && problem.kernel_shape[dim] == 1;
+}
+
+// No trip writes the components along axes that are not transformed.
+void clear_flat_components(const Chain& gradient, const View& output, ProgramBuilder& builder) {
+  for (int component = 0; component < component_count; component++) {
+    if (has_component(gradient, component)) continue;
+    builder.declare("clear");
+    if (!output.box.empty())
+      builder.steps.push_back(
+          {"clear", Clear{output.clip(split(output.box, batch_dim, component_count, component))}});
+  }
 }
 
 }  // namespace
 
-bool is_split_by(const Problem& problem, const Grid& grid) {
-  bool matches = std::ssize(problem.boxes) == rank_count(grid) && !problem.linear;
-  for (int rank = 0; matches && rank < rank_count(grid); rank++)
-    matches = problem.boxes[rank] == natural_box(problem.shape, grid, rank);
-  return matches;
-}
-
-Problem on_grid(Problem problem, const Grid& grid) {
-  if (!is_split_by(problem, grid)) return problem;
-  problem.boxes.clear();
-  problem.bricks.reset();
-  return problem;
-}
-
-Box callers_box(const Problem& problem, const Coord& shape, int rank) {
-  Box box = problem.boxes[rank];
-  for (int d = 0; d < dims && !problem.boxes[rank].empty(); d++) {
-    if (box.hi[d] == problem.shape[d]) box.hi[d] = shape[d];
-  }
-  return box;
-}
-
-Chains chains_between_boxes(const Problem& problem, const Strategy& strategy, const Topology& topology) {
-  const bool ends_in_field = problem.has_transform() && !problem.has_spectrum();
-  const bool is_direct = loads_bricks(problem, strategy);
-  Problem inner = problem;
-  inner.in_place = ends_in_field && !is_direct && problem.workload != Workload::gradient;
-  if (!is_direct) inner.bricks.reset();
-  Chains chains = make_chains(inner, strategy, topology);
-
-  const bool loads = is_direct && can_reach_bricks(chains.forward.front());
-  const bool stores = is_direct && ends_in_field && can_reach_bricks(chains.forward.back());
-  const auto move = [&](Array& array, bool is_result) {
-    if (array.buffer == input_buffer) {
-      array.buffer = field_buffer;
-      if (loads) array.bricks_buffer = input_buffer;
-    } else if (array.buffer == output_buffer && ends_in_field) {
-      array.buffer = result_buffer;
-      if (stores && is_result) array.bricks_buffer = output_buffer;
-    } else if (array.buffer == output_buffer && problem.in_place) {
-      array.buffer = input_buffer;
-    }
-  };
-  for (Chain* chain : {&chains.setup, &chains.forward, &chains.inverse}) {
-    for (Trip& trip : *chain) {
-      move(trip.from, false);
-      move(trip.to, &trip == &chains.forward.back() || problem.workload == Workload::gradient);
-    }
-  }
-  move(chains.result, true);
-  return chains;
-}
-
 std::vector<View> brick_views(const Array& array, const Box& part, const ProgramBuilder& builder) {
+  Array bricks = *array.bricks;
+  bricks.shape = array.shape;
+  bricks.component = array.component;
   std::vector<View> views;
   for (int rank = 0; rank < builder.topology.rank_count(); rank++) {
-    const View brick = brick_view(array, *array.bricks_buffer, builder.problem, rank).clip(part);
+    const View brick = bricks.view(rank).clip(part);
     if (!brick.box.empty())
       views.push_back(builder.reaches(rank) ? brick : array.view(builder.rank).clip(brick.box));
   }
+  std::ranges::sort(views, std::less(),
+                    [&](const View& view) { return std::pair(view.box.lo[inner_dim], view.box.lo); });
   return views;
 }
 
-Reshape::Reshape(const Array& array, int callers_buffer, ProgramBuilder& builder)
-    : array_(array), callers_view_(array.view(builder.rank)) {
-  builder.reserve(array.buffer, array.bytes(builder.rank));
-  if (!moves()) return;
-  callers_view_ = brick_view(array, callers_buffer, builder.problem, builder.rank);
-  builder.reserve(callers_buffer, callers_view_.bytes());
-}
-
-void Reshape::guard_bricks(ProgramBuilder& builder) const {
-  if (array_.bricks_buffer && builder.has_neighbours()) builder.fence();
-}
-
-// A rank stores into its neighbours' field buffers and loads from them, so the caller's memory needn't be
-// shared. Where the trips reach the bricks themselves, only the messages are left to do.
-void Reshape::add_steps(bool inward, ProgramBuilder& builder) const {
-  if (!moves()) return;
-  const std::string phase = "reshape";
-  std::vector<Parcel> callers;
-  std::vector<Parcel> grids;
+// A rank reaches into its neighbours' buffers of ours, so the caller's memory needn't be shared. Where the
+// trips reach the bricks themselves, only the messages are left to do.
+void add_reshape(const Array& from, const Array& to, ProgramBuilder& builder) {
+  const int rank = builder.rank;
+  const View source = from.view(rank);
+  const View target = to.view(rank);
+  builder.reserve(from.buffer, from.bytes(rank));
+  builder.reserve(to.buffer, to.bytes(rank));
+  if (from.buffer == to.buffer || (builder.has_neighbours() && !from.is_shared() && !to.is_shared())) {
+    Array copy = as_ours(from);
+    copy.buffer = work_buffer;
+    builder.declare(reshape_phase);
+    if (!source.box.empty()) builder.steps.push_back({reshape_phase, Copy{source, copy.view(rank)}});
+    return add_reshape(copy, to, builder);
+  }
+  const bool pushes = !from.is_shared() || to.buffer == field_buffer || to.buffer == result_buffer;
+  std::vector<Parcel> sends;
+  std::vector<Parcel> receives;
   Program copies;
   for (int peer = 0; peer < builder.topology.rank_count(); peer++) {
-    const View own = callers_view_.clip(array_.box(peer));
-    if (builder.reaches(peer)) {
-      const View other = array_.view(peer).clip(own.box);
-      if (!own.box.empty() && !array_.bricks_buffer)
-        copies.push_back({phase, inward ? Copy{own, other} : Copy{other, own}});
-      continue;
+    const View out = source.clip(to.box(peer));
+    const View in = target.clip(from.box(peer));
+    if (!builder.reaches(peer)) {
+      if (!out.box.empty()) sends.push_back({peer, out});
+      if (!in.box.empty()) receives.push_back({peer, in});
+    } else if (const Box box = pushes ? out.box : in.box; !box.empty() && !from.bricks && !to.bricks) {
+      copies.push_back(
+          {reshape_phase, pushes ? Copy{out, to.view(peer).clip(box)} : Copy{from.view(peer).clip(box), in}});
     }
-    if (!own.box.empty()) callers.push_back({peer, own});
-    const View theirs = array_.view(builder.rank).clip(callers_box(builder.problem, array_.shape, peer));
-    if (theirs.box.empty()) continue;
-    grids.push_back({peer, theirs});
-    builder.reserve(array_.buffer, theirs.offset + theirs.span_bytes());
   }
-  if (!inward) std::swap(callers, grids);
-  if (builder.has_neighbours()) builder.share(array_.bricks_buffer.value_or(array_.buffer));
-  builder.exchange_beside(phase, callers, grids, copies);
+  for (const Parcel& parcel : from.bricks ? sends : receives) {
+    if (from.bricks || to.bricks)
+      builder.reserve(parcel.view.buffer, parcel.view.offset + parcel.view.span_bytes());
+  }
+  const Array& reached = to.bricks ? from : from.bricks || pushes ? to : from;
+  if (builder.has_neighbours()) builder.share(reached.buffer);
+  builder.declare(reshape_phase);
+  builder.exchange_beside(reshape_phase, sends, receives, copies);
 }
 
-View add_kernel_steps(const Array& padded, ProgramBuilder& builder) {
-  const Problem& problem = builder.problem;
-  const View all = padded.view(builder.rank);
-  const auto is_broadcast = [&](int dim) {
-    return !problem.transforms(dim) && problem.kernel_shape[dim] == 1;
-  };
-  Box own = intersect(all.box, whole(problem.kernel_shape));
-  Box filled = own;
-  for (int d = 0; d < dims; d++) {
-    if (!is_broadcast(d)) continue;
-    own = with_range(own, d, 0, std::min<Index>(all.box.extent(d), 1));
-    filled = with_range(filled, d, all.box.lo[d], all.box.lo[d] + own.extent(d));
+// Neighbours may use a brick only while its rank is within the program.
+void add_steps_between(const Array& source, const Chain& chain, const Array& result,
+                       ProgramBuilder& builder) {
+  const Array first = with_components(chain.front().from, source);
+  const Array last = with_components(chain.back().to, result);
+  const bool has_bricks = builder.has_neighbours() && (first.bricks || last.bricks);
+  builder.reserve(source.buffer, source.bytes(builder.rank));
+  builder.reserve(result.buffer, result.bytes(builder.rank));
+  if (source.is_in_boxes()) {
+    add_reshape(source, first, builder);
+  } else if (has_bricks) {
+    builder.fence();
   }
-  const View kernel{kernel_buffer, builder.rank, 0, all.element, own, dense_strides(own.extents())};
-  builder.reserve(kernel_buffer, kernel.bytes());
-  if (!all.box.empty()) builder.steps.push_back({"pad", Clear{all}});
-  if (own.empty()) return kernel;
+  add_chain_steps(chain, builder);
+  if (result.is_in_boxes()) {
+    add_reshape(last, result, builder);
+  } else if (has_bricks) {
+    builder.fence();
+  }
+  if (builder.problem.workload == Workload::gradient && result.buffer == output_buffer)
+    clear_flat_components(chain, result.view(builder.rank), builder);
+}
+
+View kernel_view(const Array& padded, const Problem& problem, int rank) {
+  const Box all = padded.box(rank);
+  Box own = intersect(all, whole(problem.kernel_shape));
+  for (int d = 0; d < dims; d++) {
+    if (is_broadcast(problem, d)) own = with_range(own, d, 0, std::min<Index>(all.extent(d), 1));
+  }
+  return callers_view({kernel_buffer, rank, 0, padded.element, own}, problem.kernel,
+                      problem.batch_last ? own.extent(batch_dim) : 0);
+}
+
+void add_kernel_steps(const Array& padded, ProgramBuilder& builder) {
+  const View all = padded.view(builder.rank);
+  const View kernel = kernel_view(padded, builder.problem, builder.rank);
+  Box filled = kernel.box;
+  for (int d = 0; d < dims; d++) {
+    if (is_broadcast(builder.problem, d))
+      filled = with_range(filled, d, all.box.lo[d], all.box.lo[d] + filled.extent(d));
+  }
+  builder.reserve(kernel_buffer, kernel.offset + kernel.span_bytes());
+  if (!all.box.empty() && filled != all.box) builder.steps.push_back({"pad", Clear{all}});
+  if (filled.empty()) return;
   builder.steps.push_back({"pad", Copy{kernel, all.clip(filled)}});
   // What is filled doubles along each dimension of the broadcast.
   for (int d = 0; d < dims; d++) {
-    while (is_broadcast(d) && filled.hi[d] < all.box.hi[d]) {
+    while (is_broadcast(builder.problem, d) && filled.hi[d] < all.box.hi[d]) {
       const View next = all.clip(with_range(filled, d, filled.hi[d], filled.hi[d] + filled.extent(d)));
       const View first = all.clip(with_range(filled, d, filled.lo[d], filled.lo[d] + next.box.extent(d)));
       builder.steps.push_back({"pad", Copy{first, next}});
       filled.hi[d] = next.box.hi[d];
     }
   }
-  return kernel;
 }
 
 }  // namespace fftbench

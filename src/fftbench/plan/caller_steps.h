@@ -1,4 +1,4 @@
-// The steps between a chain's ends and the arrays that a caller of the library holds.
+// The steps between a chain's ends and the caller's arrays, where those are not on the grid.
 #pragma once
 
 #include "plan/program_builder.h"
@@ -6,42 +6,20 @@
 
 namespace fftbench {
 
-// Whether its boxes are the grid's own, and the problem without them if so.
-bool is_split_by(const Problem& problem, const Grid& grid);
-Problem on_grid(Problem problem, const Grid& grid);
-
-// A rank's box of an array that is split like the field. The last boxes grow with a longer result.
-Box callers_box(const Problem& problem, const Coord& shape, int rank);
-
-// As make_chains, for a problem with boxes. Arrays that are split like the field lie in the field and result
-// buffers.
-Chains chains_between_boxes(const Problem& problem, const Strategy& strategy, const Topology& topology);
-
 // Where a trip finds a part of an array that is in bricks. No view is empty.
 std::vector<View> brick_views(const Array& array, const Box& part, const ProgramBuilder& builder);
 
-// Moves one end of a chain from or to the caller's boxes. It has nothing to do unless that end is in the
-// field or result buffer.
-class Reshape {
- public:
-  Reshape(const Array& array, int callers_buffer, ProgramBuilder& builder);
+// One exchange between any two splits of an array. The two may share a buffer.
+void add_reshape(const Array& from, const Array& to, ProgramBuilder& builder);
 
-  const View& callers_view() const { return callers_view_; }
-  void add_way_in(ProgramBuilder& builder) const { add_steps(true, builder); }
-  void add_way_out(ProgramBuilder& builder) const { add_steps(false, builder); }
+// A chain, with the reshaping from `source` before it and to `result` after it, unless it has those as its
+// ends.
+void add_steps_between(const Array& source, const Chain& chain, const Array& result, ProgramBuilder& builder);
 
-  // Neighbours may use a brick only while its rank is within the program.
-  void guard_bricks(ProgramBuilder& builder) const;
+// The caller's part of the kernel that `padded` is to hold.
+View kernel_view(const Array& padded, const Problem& problem, int rank);
 
- private:
-  bool moves() const { return array_.buffer == field_buffer || array_.buffer == result_buffer; }
-  void add_steps(bool inward, ProgramBuilder& builder) const;
-
-  const Array& array_;
-  View callers_view_;
-};
-
-// Pads and broadcasts a caller's kernel into `padded`, and returns the caller's view.
-View add_kernel_steps(const Array& padded, ProgramBuilder& builder);
+// Pads and broadcasts it.
+void add_kernel_steps(const Array& padded, ProgramBuilder& builder);
 
 }  // namespace fftbench

@@ -16,7 +16,7 @@ Crossing::Crossing(const Trip& trip, const Array& array, const Array& other, con
       array_(array),
       other_(other),
       builder_(builder),
-      most_early_rows_(array.early_box(0).extent(trip.leg.dim)) {
+      most_early_rows_(array.early_box(array.largest_rank()).extent(trip.leg.dim)) {
   for (const int rank : array.distribution.group(trip.leg.dim, builder.rank)) {
     if (rank == builder.rank) own_ = members_.size();
     members_.push_back({rank, array.early_box(rank), array.late_box(rank), trip.lines(array, rank)});
@@ -29,6 +29,7 @@ bool Crossing::copies_early() const {
 
 std::vector<int> Crossing::shared_buffers() const {
   if (!builder_.shares_memory()) return {};
+  if (array_.spill) return {array_.buffer, spill_buffer};
   if (!array_.early) return {array_.buffer};
   if (!copies_early()) return {array_.buffer, early_buffer};
   return {array_.buffer, array_.early->lands_in_place ? other_.buffer : landing_buffer};

@@ -18,7 +18,7 @@ double grid_cost(const Problem& problem, const Grid& grid) {
     return padded;
   }
   double cost = 0;
-  Distribution before = natural_distribution(grid);
+  Distribution before = natural_distribution(problem, grid);
   for (const Leg& leg : find_route(problem, {.grid = grid})) {
     const auto held = static_cast<double>(before.box(problem.shape, 0).count());
     const auto computed = static_cast<double>(leg.work.box(problem.shape, 0).count());
@@ -31,7 +31,7 @@ double grid_cost(const Problem& problem, const Grid& grid) {
 }
 
 bool needs_exchange(const Problem& problem, const Grid& grid) {
-  const Distribution natural = natural_distribution(grid);
+  const Distribution natural = natural_distribution(problem, grid);
   return std::ranges::any_of(find_route(problem, {.grid = grid}),
                              [&](const Leg& leg) { return leg.work != natural; });
 }
@@ -74,7 +74,8 @@ Index pass_length(const Problem& problem, int dim) {
 Pass pass_along(const Problem& problem, int dim) {
   Pass pass{dim, pass_length(problem, dim), dim == problem.halved_dim(), problem.kinds[dim]};
   if (!problem.has_spectrum()) return pass;
-  pass.orthogonal = pass.kind != AxisKind::fft && problem.norm == Norm::ortho;
+  if (pass.kind != AxisKind::fft)
+    pass.end_weights = problem.norm == Norm::ortho ? 1 : problem.adjoint ? 2 : 0;
   pass.dropped = pass.bins() - output_shape(problem)[dim];
   return pass;
 }

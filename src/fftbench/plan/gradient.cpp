@@ -11,9 +11,9 @@ int append(Chain& chain, Trip trip, int source, int kept, std::optional<int> com
   trip.keeps_source = source == kept;
   if (component) {
     trip.to.buffer = output_buffer;
-    trip.to.rows = Rows::dense;
     trip.to.component = *component;
-  } else if (source != input_buffer && source != kept && can_work_in_place(trip)) {
+  } else if (source != input_buffer && source != kept && trip.from.element == trip.to.element &&
+             can_work_in_place(trip)) {
     trip.to.buffer = source;
   } else {
     constexpr std::array<int, 3> roles{work_buffer, branch_buffer, spare_buffer};
@@ -44,6 +44,27 @@ Chain branched_for_gradient(const Chain& solve) {
       }
     }
     if (branches > 0) trunk = append(chain, solve[i], trunk, nothing);
+  }
+  return chain;
+}
+
+Chain summed_for_adjoint(const Chain& solve) {
+  Chain adding = solve;
+  append_copy(adding);
+  adding.back().adds = true;
+  Chain chain;
+  for (std::size_t i = 0; i < solve.size(); i++) {
+    for (std::size_t pass = 0; solve[i].action != Action::forward && pass < solve[i].leg.passes.size();
+         pass++) {
+      Chain term = chain.empty() ? solve : adding;
+      term[i].leg.passes[pass].differentiates = true;
+      term[i].scale *= -1;
+      term.front().from.component = term[i].leg.passes[pass].dim - 1;
+      int buffer = input_buffer;
+      for (const Trip& trip : term)
+        buffer = append(chain, trip, buffer, input_buffer,
+                        &trip == &term.back() ? std::optional(0) : std::nullopt);
+    }
   }
   return chain;
 }

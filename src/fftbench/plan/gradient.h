@@ -10,6 +10,9 @@ namespace fftbench {
 // target.
 Chain branched_for_gradient(const Chain& solve);
 
+// Its adjoint, from such a chain that runs the other way: the sum of a solve for each component.
+Chain summed_for_adjoint(const Chain& solve);
+
 // Whether any trip makes that component. One without a pass of its own is zero.
 bool has_component(const Chain& gradient, int component);
 

@@ -1,12 +1,15 @@
-// The halo workload: pad each block, fill its halos, and strip them again. Every piece, corners included,
-// comes straight from its owner, so a halo may be wider than a block or than the whole field.
+// The halo workload: a block's ghost cells are filled from its neighbours, or added to them. Each is the
+// other's adjoint.
 #pragma once
 
 #include "plan/program_builder.h"
 
 namespace fftbench {
 
-// Sets the plan's views, and adds the steps to the builder.
-void add_halo_steps(Plan& plan, ProgramBuilder& builder);
+// A rank's block at the input's end or at the output's. The padded one's indices may be out of range.
+View halo_view(const Problem& problem, const Grid& grid, bool is_input, int rank);
+
+// From the input to the output, or the other way for an adjoint.
+void add_halo_steps(ProgramBuilder& builder);
 
 }  // namespace fftbench

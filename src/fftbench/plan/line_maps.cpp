@@ -105,7 +105,7 @@ LineMaps line_maps(const Pass& pass, bool inverse) {
   if (inverse && (type == 2 || type == 3)) type = 5 - type;
   LineMaps maps = type == 1 ? extension_maps(pass) : cosine_maps(type, pass.length);
   if (is_sine && type != 1) turn_into_sines(maps, type, pass.length);
-  if (pass.orthogonal) weigh_ends(maps, is_sine, type, pass.length);
+  for (int i = 0; i < pass.end_weights; i++) weigh_ends(maps, is_sine, type, pass.length);
   if (!inverse) {
     maps.after.resize(pass.kept());
     return maps;

@@ -28,7 +28,7 @@ bool can_feed(const Trip& before, const Trip& trip, const Tiles& deal, bool reve
 class EarlyParts {
  public:
   EarlyParts(const Problem& problem, const Strategy& strategy, const Topology& topology)
-      : has_spectrum_(problem.has_spectrum()),
+      : may_use_result_(problem.has_spectrum() && problem.overwrites_input),
         chunks_(strategy.chunks),
         on_gpu_(strategy.device == DeviceKind::gpu),
         moves_by_itself_(on_gpu_ || topology.node_count() > 1) {}
@@ -47,7 +47,8 @@ class EarlyParts {
     // Two trips at the start take turns, chunk by chunk, so that both are hidden.
     const bool takes_turns = i == 2 && is_local(before) && is_local(chain[0]) && !chain[0].leg.passes.empty();
     Early early{.dim = trip.leg.dim, .tiles = *deal};
-    early.lands_in_place = has_spectrum_ && !reversed && i + 1 == std::ssize(chain) && !trip.returns() &&
+    early.lands_in_place = may_use_result_ && !trip.to.is_fixed && trip.to.is_shared() && !reversed &&
+                           i + 1 == std::ssize(chain) && !trip.returns() &&
                            trip.from.element == trip.to.element && trip.from.shape == trip.to.shape &&
                            (i == 1 ? is_local(before) : takes_turns);
     if (!choose_size(early, before, takes_turns ? 2 : 1)) return;
@@ -75,7 +76,7 @@ class EarlyParts {
     constexpr int chunks_of_the_largest = 16;
     const int share = on_gpu_ ? 4 : 8;
     const bool is_free = early.lands_in_place && moves_by_itself_;
-    const Index rows = before.to.box(0).extent(early.dim);
+    const Index rows = before.to.box(before.to.largest_rank()).extent(early.dim);
     early.chunks = before.sends_messages
                        ? before.chunks
                        : static_cast<int>(std::min<Index>(rows, std::max(chunks_, is_free ? 0 : share)));
@@ -93,15 +94,16 @@ class EarlyParts {
     const auto [region, is_new] = offsets_.try_emplace(early.dim, ends_);
     std::tie(early.offset, early.landing_offset) = region->second;
     if (!is_new) return;
-    const Box rows = trip.from.early_box(0);
+    const Box rows = trip.from.early_box(trip.from.largest_rank());
     const View all{.element = trip.from.element, .box = rows};
     ends_.first += round_up(tiles_bytes_at_most(all, early.tiles, early.dim), region_alignment);
-    const View landed{.element = all.element, .box = intersect(rows, trip.lines(trip.from, 0))};
+    const View landed{.element = all.element,
+                      .box = intersect(whole(rows.extents()), whole(trip.most_lines(trip.from).extents()))};
     const Index homes = std::ssize(trip.from.distribution.group(early.dim, 0)) - 1;
     ends_.second += round_up(homes * as_message(packed(landed, early.dim)).bytes(), region_alignment);
   }
 
-  bool has_spectrum_;
+  bool may_use_result_;  // The inverse would send from there.
   int chunks_;
   bool on_gpu_;
   bool moves_by_itself_;          // Within a node, a core has to copy its own messages.

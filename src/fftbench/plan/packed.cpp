@@ -27,9 +27,17 @@ struct TileWalk {
     if (level == tiles.parts.size()) return add(box, number);
     const int dim = tiles.dim;
     const Index parts = tiles.parts[level];
-    const Index last = part_at(box, dim, parts, std::min(box.hi[dim], wanted.hi[dim]) - 1);
-    for (Index part = part_at(box, dim, parts, std::max(box.lo[dim], wanted.lo[dim])); part <= last; part++)
-      visit(split(box, dim, parts, part), level + 1, number * parts + part);
+    const bool is_even = level > 0 || tiles.bounds.empty();
+    const auto part_with = [&](Index index) {
+      return is_even ? part_at(box, dim, parts, index)
+                     : std::ranges::upper_bound(tiles.bounds, index) - tiles.bounds.begin() - 1;
+    };
+    const Index last = part_with(std::min(box.hi[dim], wanted.hi[dim]) - 1);
+    for (Index part = part_with(std::max(box.lo[dim], wanted.lo[dim])); part <= last; part++) {
+      const Box tile = is_even ? split(box, dim, parts, part)
+                               : with_range(box, dim, tiles.bounds[part], tiles.bounds[part + 1]);
+      if (!tile.empty()) visit(tile, level + 1, number * parts + part);
+    }
   }
 
   // Each earlier tile is granted the most padding that it can have, so that no offset needs a sum over them.

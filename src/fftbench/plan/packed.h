@@ -21,6 +21,7 @@ View as_message(const View& view);
 struct Tiles {
   int dim = inner_dim;
   std::vector<int> parts;
+  std::vector<Index> bounds;  // Of the first parts, unless they are even.
 
   bool operator==(const Tiles&) const = default;
 };

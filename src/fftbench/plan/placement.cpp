@@ -1,20 +1,21 @@
 #include "plan/placement.h"
 
-#include "plan/caller_steps.h"
+#include "plan/callers_grid.h"
 #include "plan/route.h"
 
 namespace fftbench {
 
 Box input_box(const Problem& problem, const Strategy& strategy, int rank) {
-  return problem.boxes.empty() ? natural_box(problem.shape, strategy.grid, rank) : problem.boxes[rank];
+  if (!problem.input.boxes.empty()) return problem.input.boxes[rank];
+  return natural_distribution(on_grid(problem, strategy), strategy.grid).box(problem.shape, rank);
 }
 
-Box output_box(const Problem& problem, const Strategy& strategy, int rank) {
-  const bool may_move = problem.has_spectrum() || problem.workload == Workload::transpose;
-  if (!may_move && !problem.boxes.empty() && !is_split_by(problem, strategy.grid))
-    return callers_box(problem, output_shape(problem), rank);
-  if (!may_move) return natural_box(output_shape(problem), strategy.grid, rank);
-  return find_route(problem, strategy).back().after.box(output_shape(problem), rank);
+Box output_box(const Problem& asked, const Strategy& strategy, int rank) {
+  if (asked.workload == Workload::halo) return input_box(asked, strategy, rank);
+  const Problem problem = on_grid(asked, strategy);
+  if (!problem.output.boxes.empty())
+    return with_range(problem.output.boxes[rank], batch_dim, 0, output_shape(problem)[batch_dim]);
+  return result_distribution(problem, strategy).box(output_shape(problem), rank);
 }
 
 }  // namespace fftbench

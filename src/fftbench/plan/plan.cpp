@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "plan/caller_steps.h"
+#include "plan/callers_grid.h"
 #include "plan/defaults.h"
-#include "plan/gradient.h"
 #include "plan/halo_steps.h"
 #include "plan/message_routes.h"
 #include "plan/trip_steps.h"
@@ -42,69 +42,60 @@ std::vector<Buffer> empty_buffers(const Problem& problem) {
   buffers[result_buffer].name = "result on the grid";
   buffers[branch_buffer].name = "branch";
   buffers[spare_buffer].name = "spare";
+  buffers[spill_buffer].name = "spill";
+  buffers[gather_buffer].name = "rows";
   buffers[staging_buffer] = {"staging", 0, Space::pinned};
   return buffers;
 }
 
-void clear_flat_components(const Chain& gradient, const View& output, ProgramBuilder& builder) {
-  for (int component = 0; component < component_count; component++) {
-    if (has_component(gradient, component)) continue;
-    builder.declare("clear");
-    if (!output.box.empty())
-      builder.steps.push_back(
-          {"clear", Clear{output.clip(split(output.box, batch_dim, component_count, component))}});
+void add_steps(ProgramId program, const Chains& chains, ProgramBuilder& builder) {
+  if (builder.problem.workload == Workload::halo) return add_halo_steps(builder);
+  if (program == ProgramId::setup) {
+    add_kernel_steps(chains.setup.front().from, builder);
+    return add_chain_steps(chains.setup, builder);
   }
+  const bool is_forward = program == ProgramId::forward;
+  const Chain& chain = is_forward ? chains.forward : chains.inverse;
+  const Array& source = is_forward ? chains.ends.input : chains.ends.output;
+  const Array& result = is_forward ? chains.ends.output : chains.ends.input;
+  chain.empty() ? add_reshape(source, result, builder) : add_steps_between(source, chain, result, builder);
 }
 
 // With each message straight from its sender to its receiver.
 Plan direct_plan(const Problem& problem, const Chains& chains, const Strategy& strategy,
-                 const Topology& topology, int rank) {
+                 const Topology& topology, int rank, std::optional<ProgramId> only) {
   Plan plan{rank, empty_buffers(problem)};
-  ProgramBuilder setup(problem, strategy, topology, plan);
-  ProgramBuilder forward = setup;
-  ProgramBuilder inverse = setup;
-  if (problem.workload == Workload::halo) {
-    add_halo_steps(plan, forward);
-  } else {
-    const Array& first = chains.forward.front().from;
-    const Reshape input(first, input_buffer, forward);
-    const Reshape output(chains.result, problem.in_place ? input_buffer : output_buffer, forward);
-    plan.input = input.callers_view();
-    plan.output = output.callers_view();
-    if (!chains.setup.empty()) {
-      const Array& kernel = chains.setup.front().from;
-      if (problem.for_caller) plan.kernel = add_kernel_steps(kernel, setup);
-      if (!problem.for_caller) Reshape(kernel, plan.output.buffer, setup).add_way_in(setup);
-    }
-    add_chain_steps(chains.setup, setup);
-    input.add_way_in(forward);
-    add_chain_steps(chains.forward, forward);
-    output.add_way_out(forward);
-    if (problem.workload == Workload::gradient) clear_flat_components(chains.forward, plan.output, forward);
-    if (problem.has_spectrum()) {
-      input.guard_bricks(forward);
-      input.guard_bricks(inverse);
-      add_chain_steps(chains.inverse, inverse);
-      input.add_way_out(inverse);
-    }
+  const bool is_halo = problem.workload == Workload::halo;
+  plan.input = is_halo ? halo_view(problem, strategy.grid, true, rank) : chains.ends.input.view(rank);
+  plan.output = is_halo ? halo_view(problem, strategy.grid, false, rank) : chains.ends.output.view(rank);
+  if (!chains.setup.empty()) plan.kernel = kernel_view(chains.setup.front().from, problem, rank);
+  for (const ProgramId program : {ProgramId::setup, ProgramId::forward, ProgramId::inverse}) {
+    if (!has_program(problem, program) || only.value_or(program) != program) continue;
+    ProgramBuilder builder(problem, strategy, topology, plan);
+    add_steps(program, chains, builder);
+    *plan.programs()[static_cast<int>(program)] = std::move(builder.steps);
+    if (program == ProgramId::forward) plan.forward_phases = std::move(builder.phases);
+    if (program == ProgramId::inverse) plan.inverse_phases = std::move(builder.phases);
   }
-  plan.setup = std::move(setup.steps);
-  plan.forward = std::move(forward.steps);
-  plan.inverse = std::move(inverse.steps);
-  plan.forward_phases = std::move(forward.phases);
-  plan.inverse_phases = std::move(inverse.phases);
   return plan;
 }
 
 }  // namespace
 
-Plan make_plan(const Problem& asked, const Strategy& strategy, const Topology& topology, int rank) {
-  const Problem problem = on_grid(asked, strategy.grid);
+bool has_program(const Problem& problem, ProgramId program) {
+  if (program == ProgramId::setup) return problem.workload == Workload::convolve;
+  return problem.has_spectrum() || (program == ProgramId::inverse) == problem.adjoint;
+}
+
+Plan make_plan(const Problem& asked, const Strategy& strategy, const Topology& topology, int rank,
+               std::optional<ProgramId> only) {
+  const Problem problem = on_grid(asked, strategy);
   check_engines(problem, strategy);
-  Chains chains;
-  if (problem.workload != Workload::halo)
-    chains = (problem.boxes.empty() ? make_chains : chains_between_boxes)(problem, strategy, topology);
-  const auto plan_of = [&](int planned) { return direct_plan(problem, chains, strategy, topology, planned); };
+  const Chains chains =
+      problem.workload == Workload::halo ? Chains{} : make_chains(problem, strategy, topology);
+  const auto plan_of = [&](int planned) {
+    return direct_plan(problem, chains, strategy, topology, planned, only);
+  };
   Plan plan = plan_of(rank);
   if (!sends_messages(strategy, topology)) return plan;
   if (strategy.backend == Backend::peer && strategy.combine) combine_messages(plan, topology, plan_of);

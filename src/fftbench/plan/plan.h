@@ -30,6 +30,8 @@ enum Role {
   result_buffer,   // The same for a result.
   branch_buffer,  // With the work buffer, these hold what a gradient's components share, and what they don't.
   spare_buffer,
+  spill_buffer,   // The bins that don't fit in a real field.
+  gather_buffer,  // The rows of a part of an array that has none.
   role_count
 };
 
@@ -47,26 +49,21 @@ struct Buffer {
   void reserve(Index least_bytes) { bytes = std::max(bytes, least_bytes); }
 };
 
+enum class ProgramId { setup, forward, inverse };
+
 struct Plan {
   int rank = 0;
   std::vector<Buffer> buffers;
 
-  // The boxes may be empty, and the rows padded. A spectrum's axes may be in any order in memory, the last
-  // one apart. The two overlap if the problem is in place. Halos that add are part of the input.
+  // The caller's arrays. The boxes may be empty, and a block with halos has indices that are out of range.
+  // The two overlap if the problem is in place.
   View input;
   View output;
-  std::optional<View>
-      padded;  // For halo that fills: the block with its halos, in indices that may be out of range.
+  std::optional<View> kernel;  // For convolve. Where it is broadcast, its one index is 0.
 
-  std::optional<View> kernel;  // For a caller's convolution. Where it is broadcast, its one index is 0.
-
-  // For convolve: turns the kernel into its spectrum, with `output` as room to work in. Unless there is a
-  // `kernel`, that must hold it, zero-padded along the axes and broadcast over the other dimensions.
-  Program setup;
-
-  Program
-      forward;  // From `input` to `output`: the workload. It keeps `input` unless the problem is in place.
-  Program inverse;  // For fft: from `output`, which it destroys, to `input`.
+  Program setup;    // For convolve: turns the kernel into its spectrum.
+  Program forward;  // From `input` to `output`: the workload. It keeps `input` unless that is in place.
+  Program inverse;  // From `output` to `input`: an fft's inverse, or another workload's adjoint.
 
   // Every rank's phase names in order, including those in which this rank has nothing to do.
   std::vector<std::string> forward_phases;
@@ -76,7 +73,11 @@ struct Plan {
   std::array<const Program*, 3> programs() const { return {&setup, &forward, &inverse}; }
 };
 
-// Throws InputError if the strategy can't compute the problem, alike on every rank.
-Plan make_plan(const Problem& asked, const Strategy& strategy, const Topology& topology, int rank);
+bool has_program(const Problem& problem, ProgramId program);
+
+// Throws InputError if the strategy can't compute the problem, alike on every rank. With `only`, the plan
+// has no other program, and only that one's buffers.
+Plan make_plan(const Problem& asked, const Strategy& strategy, const Topology& topology, int rank,
+               std::optional<ProgramId> only = {});
 
 }  // namespace fftbench

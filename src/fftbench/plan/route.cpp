@@ -15,7 +15,7 @@ class Router {
       : problem_(problem),
         strategy_(strategy),
         shape_(problem.shape),
-        now_(natural_distribution(strategy.grid)),
+        now_(natural_distribution(problem, strategy.grid)),
         computes_(problem.workload != Workload::transpose),
         applies_factor_(computes_ && !problem.has_spectrum()) {
     for (int dim = inner_dim; dim > batch_dim; dim--) {
@@ -86,10 +86,16 @@ class Router {
     for (const int dim : pending_) {
       if (now_.splits(dim) || strategy_.engines[dim] != Engine::native || !is_due(dim)) continue;
       // A plane may lie in several bricks along its rows, but not across them.
-      if (loads_bricks(problem_, strategy_) && (*problem_.bricks)[dim] > 1) continue;
+      if (loads_bricks(problem_, strategy_) && bricks_cut(dim)) continue;
       const Element between{problem_.precision, inner.real || !problem_.real};
       if ((on_gpu() ? gpu_can_fuse : cpu_can_fuse)(inner, pass(dim), between)) return take(dim, leg);
     }
+  }
+
+  bool bricks_cut(int dim) const {
+    const auto starts_late = [&](const Box& box) { return !box.empty() && box.lo[dim] > 0; };
+    return std::ranges::any_of(problem_.input.boxes, starts_late) ||
+           (applies_factor_ && std::ranges::any_of(problem_.output.boxes, starts_late));
   }
 
   // Whether one cuFFT plan does the whole transform. Its work area then takes the place of the work buffer.
@@ -114,7 +120,8 @@ class Router {
         if (other == dim) continue;
         Distribution trial = result;
         trial.cuts.push_back({other, cut.direction});
-        const double cost = static_cast<double>(trial.box(shape_, 0).count()) * penalty(other, keeps_lines);
+        const double cost = static_cast<double>(trial.box(shape_, trial.largest_rank(shape_)).count()) *
+                            penalty(trial.cuts.back(), keeps_lines);
         if (best.cuts.empty() || cost < best_cost) {
           best = trial;
           best_cost = cost;
@@ -127,7 +134,9 @@ class Router {
 
   // How much imbalance it is worth to leave a dimension whole. Cutting the inner one makes short runs;
   // cutting one that is still to be transformed widens its exchange, or adds one.
-  double penalty(int dim, bool keeps_lines) const {
+  double penalty(const Cut& cut, bool keeps_lines) const {
+    const int dim = cut.dim;
+    if (keeps_lines && now_.callers && std::ranges::count(now_.callers->result_cuts, cut) > 0) return 0;
     if (keeps_lines && contains(pending_, dim)) return now_.splits(dim) ? 2 : 4;
     return dim == inner_dim ? 1.34 : 1;
   }
@@ -145,6 +154,11 @@ class Router {
 
 std::vector<Leg> find_route(const Problem& problem, const Strategy& strategy) {
   return Router(problem, strategy).route();
+}
+
+Distribution result_distribution(const Problem& problem, const Strategy& strategy) {
+  if (problem.ends_in_field()) return natural_distribution(problem, strategy.grid);
+  return find_route(problem, strategy).back().after;
 }
 
 }  // namespace fftbench

@@ -19,12 +19,17 @@ struct Leg {
   Distribution after;
 };
 
-// Whether the first trip loads the field from the ranks' bricks, and the last one stores it there.
+// Whether the first trip loads the field from the caller's boxes, and the last one stores it there.
 inline bool loads_bricks(const Problem& problem, const Strategy& strategy) {
-  return problem.bricks && strategy.backend == Backend::peer && !problem.in_place && problem.has_transform();
+  return !problem.input.boxes.empty() && strategy.backend == Backend::peer && !problem.in_place &&
+         problem.has_transform() && problem.input.is_shared &&
+         (problem.has_spectrum() || problem.output.is_shared);
 }
 
 // From the input to the spectrum. It is never empty. For convolve and poisson, the last leg has one pass.
 std::vector<Leg> find_route(const Problem& problem, const Strategy& strategy);
+
+// That of the result on the grid.
+Distribution result_distribution(const Problem& problem, const Strategy& strategy);
 
 }  // namespace fftbench

@@ -9,11 +9,6 @@ bool have_one_layout(const Array& a, const Array& b) {
   return a.early == b.early || (!is_compact(a) && !is_compact(b));
 }
 
-void pad_real_side(Trip& trip) {
-  if (trip.from.element != trip.to.element)
-    (trip.from.element.complex ? trip.to : trip.from).rows = Rows::padded;
-}
-
 // Walks back from the output. The trip `forced` is kept out of place.
 void alternate(Chain& chain, int output, std::size_t forced) {
   int buffer = chain.back().to.buffer = output;
@@ -23,6 +18,10 @@ void alternate(Chain& chain, int output, std::size_t forced) {
     change_array(chain, i, [&](Array& array) { array.buffer = buffer; });
   }
   chain.front().from.buffer = input_buffer;
+}
+
+Trip copy_trip(const Array& from, const Array& to) {
+  return {Action::forward, {inner_dim, {}, Engine::native, from.distribution, from.distribution}, from, to};
 }
 
 }  // namespace
@@ -42,11 +41,18 @@ bool can_work_in_place(const Trip& trip) {
   Coord halved = real.shape;
   halved[inner_dim] = halved[inner_dim] / 2 + 1;
   return trip.leg.dim == inner_dim && trip.leg.passes.front().real && !bins.is_packed &&
-         bins.rows == Rows::dense && bins.shape == halved;
+         bins.rows == Rows::dense && bins.shape == halved && !real.distribution.splits(inner_dim) &&
+         (real.rows == Rows::padded || !real.is_fixed) && !bins.has_callers_layout();
 }
 
-Trip copy_trip(const Array& from, const Array& to) {
-  return {Action::forward, {inner_dim, {}, Engine::native, from.distribution, from.distribution}, from, to};
+void prepend_copy(Chain& chain) {
+  chain.insert(chain.begin(), copy_trip(chain.front().from, as_ours(chain.front().from)));
+  chain[1].from = chain[0].to;
+}
+
+void append_copy(Chain& chain) {
+  chain.push_back(copy_trip(as_ours(chain.back().to), chain.back().to));
+  chain[chain.size() - 2].to = chain.back().from;
 }
 
 void place_chain(Chain& chain, bool in_place) {
@@ -56,22 +62,31 @@ void place_chain(Chain& chain, bool in_place) {
     // The first trip can't overwrite the input, so the data must change buffers once more.
     std::size_t forced = chain.size() - 1;
     while (forced > 0 && !can_work_in_place(chain[forced])) forced--;
-    if (forced == 0) chain.push_back(copy_trip(chain.back().to, chain.back().to));
+    if (forced == 0) {
+      append_copy(chain);
+      return place_chain(chain, in_place);
+    }
     alternate(chain, output, forced);
   }
-  for (Trip* end : {&chain.front(), &chain.back()}) {
-    if (end->from.buffer == end->to.buffer) pad_real_side(*end);
+  for (std::size_t i = 0; i < chain.size(); i++) {
+    const Trip& trip = chain[i];
+    if (trip.from.buffer != trip.to.buffer || trip.from.element == trip.to.element) continue;
+    change_array(chain, trip.from.element.complex ? i + 1 : i, [](Array& real) { real.rows = Rows::padded; });
   }
 }
 
-void place_between_ends(Chain& chain) {
-  const int output = chain.front().from.buffer;
-  for (std::size_t i = 0; i + 1 < chain.size(); i++) {
-    Trip& trip = chain[i];
+void place_kernel_chain(Chain& chain) {
+  // A broadcast kernel's spectrum is smaller than a field, and is kept.
+  const Array& factor = chain.back().to;
+  bool is_broadcast = false;
+  for (int d = 0; d < dims; d++) is_broadcast = is_broadcast || (factor.collapsed[d] && factor.shape[d] > 1);
+  const int room = is_broadcast ? spare_buffer : factor_buffer;
+  for (std::size_t i = chain.size(); i-- > 0;) {
+    const Trip& trip = chain[i];
     const bool has_room = trip.from.element.complex || trip.from.rows == Rows::padded;
-    const int other = trip.from.buffer == output ? int{work_buffer} : output;
-    trip.to.buffer = has_room && can_work_in_place(trip) ? trip.from.buffer : other;
-    chain[i + 1].from.buffer = trip.to.buffer;
+    const bool stays = has_room && can_work_in_place(trip) && !(is_broadcast && i + 1 == chain.size());
+    const int buffer = stays ? trip.to.buffer : trip.to.buffer == work_buffer ? room : work_buffer;
+    change_array(chain, i, [&](Array& array) { array.buffer = buffer; });
   }
 }
 

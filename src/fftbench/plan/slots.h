@@ -9,13 +9,14 @@ namespace fftbench {
 // Whether each line or plane can overwrite its own input, given real rows that are padded.
 bool can_work_in_place(const Trip& trip);
 
-// A trip that copies an array where it lies, or converts it.
-Trip copy_trip(const Array& from, const Array& to);
+// Each puts a trip that copies between that end of the chain and an array of ours.
+void prepend_copy(Chain& chain);
+void append_copy(Chain& chain);
 
 // From the input's buffer to the output's, which in place is the same. It may append a copy.
 void place_chain(Chain& chain, bool in_place);
 
-// For a chain whose two ends are placed already, the first of them in the output's buffer.
-void place_between_ends(Chain& chain);
+// From a padded kernel of ours to its spectrum, which is placed already.
+void place_kernel_chain(Chain& chain);
 
 }  // namespace fftbench

@@ -17,9 +17,9 @@ struct Pass {
   Index length = 1;
   bool real = false;  // `length` real values on the field's side, length / 2 + 1 bins on the spectrum's.
   AxisKind kind = AxisKind::fft;  // A real kind takes real and imaginary parts alike, and is never `real`.
-  bool orthogonal = false;        // A real kind weighs its ends as norm "ortho" asks.
-  Index dropped = 0;              // The bins of the highest wave numbers, which the spectrum's side lacks.
-  bool differentiates = false;    // Bins are multiplied by i k before the inverse.
+  int end_weights = 0;  // How often a real kind weighs its ends: once for norm "ortho", twice for an adjoint.
+  Index dropped = 0;    // The bins of the highest wave numbers, which the spectrum's side lacks.
+  bool differentiates = false;  // Bins are multiplied by i k before the inverse.
 
   Index bins() const { return real ? length / 2 + 1 : length; }
   Index kept() const { return bins() - dropped; }
@@ -86,8 +86,9 @@ inline bool is_complex_between_passes(const Transform& step) {
          (step.action == Action::inverse ? step.target : step.source).front().element.complex;
 }
 
-// target = source * scale. The views have equal extents and don't overlap; their boxes and scalars may
-// differ. One of them may be in pinned host memory, and then the scalars are equal and the scale is 1.
+// target = source * scale. The views have equal extents, and are the same or don't overlap; their boxes and
+// scalars may differ. One of them may be in pinned host memory, and then the scalars are equal and the scale
+// is 1.
 struct Copy {
   View source;
   View target;

@@ -8,6 +8,7 @@ namespace fftbench {
 Footprint footprint(const Plan& plan, const Strategy& strategy) {
   Footprint total;
   for (const Buffer& buffer : plan.buffers) {
+    if (&buffer - plan.buffers.data() == kernel_buffer) continue;  // The output's room can hold it.
     (buffer.space == Space::pinned ? total.staging_bytes : total.buffer_bytes) += buffer.bytes;
     if (buffer.space == Space::shared) total.shared_bytes += buffer.bytes;
   }

@@ -4,31 +4,27 @@
 #include <utility>
 
 #include "plan/arrangement.h"
+#include "plan/ends.h"
 #include "plan/gradient.h"
+#include "plan/housing.h"
 #include "plan/overlap.h"
 #include "plan/slots.h"
 
 namespace fftbench {
 namespace {
 
-Array field_array(const Problem& problem, const Strategy& strategy, const Coord& shape, double bound) {
-  Array field{shape, natural_distribution(strategy.grid), problem.input_element()};
-  field.bound = bound;
-  return field;
-}
-
 // A row of n / 2 + 1 bins straddles cache lines, which costs a GPU a tenth of its speed.
 bool aligns_rows(const Problem& problem, const Strategy& strategy, const std::vector<Leg>& route) {
   const bool all_native =
       std::ranges::all_of(route, [](const Leg& leg) { return leg.engine == Engine::native; });
-  return strategy.device == DeviceKind::gpu && rank_count(strategy.grid) == 1 && !problem.in_place &&
-         all_native && problem.shape[inner_dim] >= 128;
+  return strategy.device == DeviceKind::gpu && rank_count(strategy.grid) == 1 && all_native &&
+         problem.shape[inner_dim] >= 128;
 }
 
 Chain forward_chain(const Problem& problem, const Strategy& strategy, const std::vector<Leg>& route,
                     Array now) {
   Chain chain;
-  const bool aligned = aligns_rows(problem, strategy, route);
+  const bool aligned = !problem.in_place && aligns_rows(problem, strategy, route);
   for (std::size_t i = 0; i < route.size(); i++) {
     const Leg& leg = route[i];
     Array next{now.shape, leg.after, now.element};
@@ -48,7 +44,11 @@ Chain forward_chain(const Problem& problem, const Strategy& strategy, const std:
 
 Chain mirrored(Chain chain) {
   reverse(chain);
-  for (Trip& trip : chain) trip.action = Action::inverse;
+  for (Trip& trip : chain) {
+    if (trip.action <= Action::inverse)
+      trip.action = trip.action == Action::forward ? Action::inverse : Action::forward;
+    trip.keeps_source = false;
+  }
   return chain;
 }
 
@@ -82,8 +82,8 @@ void narrow(Array& array, const Problem& problem) {
 // converts them where needed.
 void narrow_exchanged_arrays(Chain& chain, const Problem& problem) {
   if (!problem.narrow_wire()) return;
-  if (chain.front().fetches()) chain.insert(chain.begin(), copy_trip(chain.front().from, chain.front().from));
-  if (chain.back().returns()) chain.push_back(copy_trip(chain.back().to, chain.back().to));
+  if (chain.front().fetches()) prepend_copy(chain);
+  if (chain.back().returns()) append_copy(chain);
   for (std::size_t i = 0; i + 1 < chain.size(); i++) {
     if (!chain[i].returns() && !chain[i + 1].fetches()) continue;
     narrow(chain[i].to, problem);
@@ -109,11 +109,12 @@ void set_scales(Chain& chain, const Problem& problem, const Strategy& strategy) 
   (native != chain.end() ? *native : chain[chain.size() / 2]).scale = total;
 }
 
-Array factor_array(const Problem& problem, const Trip& last) {
+// It lies alike whatever the caller's arrays, since one setup serves them all.
+Array factor_array(const Problem& problem, const Trip& last, bool aligned) {
   Array factor = last.to;
   factor.distribution = last.leg.work;
   factor.buffer = factor_buffer;
-  factor.rows = last.from.rows;
+  factor.rows = aligned ? Rows::aligned : Rows::dense;
   for (int d = 0; d < dims; d++) factor.collapsed[d] = !problem.transforms(d) && problem.kernel_shape[d] == 1;
   if (factor.collapsed[inner_dim]) factor.rows = Rows::dense;
   return factor;
@@ -142,64 +143,169 @@ void stagger_planes(Chain& chain, const Problem& problem, const Strategy& strate
       !problem.transforms(1) || std::ranges::any_of(chain, &Trip::sends_messages)) {
     return;
   }
-  for (std::size_t k = 1; k <= chain.size(); k++)
-    change_array(chain, k, [](Array& array) { array.staggers_planes = true; });
-}
-
-void arrange(Chain& chain, const Problem& problem, const Strategy& strategy, const Topology& topology) {
-  narrow_exchanged_arrays(chain, problem);
-  cut_into_chunks(chain, strategy, topology);
-  const bool early = may_send_early(problem, strategy, topology);
-  pack_exchanged_arrays(chain, problem, strategy, early);
-  if (early) add_early_parts(chain, problem, strategy, topology);
-  cut_tiles_into_chunks(chain);
-  place_chain(chain, problem.in_place);
-  align_work_rows(chain, strategy);
-  stagger_planes(chain, problem, strategy);
-}
-
-// The last forward pass, the multiplication and the first inverse pass are one trip. The way back mirrors the
-// way that a field of the output's shape would take.
-Chains convolution_chains(const Problem& problem, const Strategy& strategy, const Topology& topology) {
-  const std::vector<Leg> route = find_route(problem, strategy);
-  const bool has_kernel = problem.workload == Workload::convolve;
-  const double output_bound =
-      problem.input_bound * (has_kernel ? problem.kernel_gain : solution_gain(problem));
-  const Array input = field_array(problem, strategy, problem.shape, problem.input_bound);
-  const Array output =
-      field_array(problem, strategy, has_kernel ? output_shape(problem) : problem.shape, output_bound);
-
-  Chains chains;
-  chains.forward = forward_chain(problem, strategy, route, input);
-  const Chain back = mirrored(forward_chain(problem, strategy, route, output));
-  Trip& middle = chains.forward.back();
-  if (has_kernel) middle.factor = factor_array(problem, middle);
-  const std::optional<Array> factor = middle.factor;
-  middle.action = has_kernel ? Action::convolve : Action::poisson;
-  middle.to = back.front().to;
-  chains.forward.insert(chains.forward.end(), back.begin() + 1, back.end());
-  arrange(chains.forward, problem, strategy, topology);
-
-  if (factor) {
-    chains.setup = forward_chain(problem, strategy, route, chains.forward.back().to);
-    chains.setup.back().to = *factor;
-    cut_into_chunks(chains.setup, strategy, topology);
-    place_between_ends(chains.setup);
+  const bool has_open_result = chain.back().action == Action::forward && !chain.back().to.is_fixed;
+  for (std::size_t k = 1; k <= chain.size(); k++) {
+    change_array(chain, k, [&](Array& array) {
+      array.staggers_planes = array.buffer != output_buffer || has_open_result;
+    });
   }
-  return chains;
 }
 
-Chains transform_chains(const Problem& problem, const Strategy& strategy, const Topology& topology) {
-  std::vector<Leg> route = find_route(problem, strategy);
-  if (!problem.in_place) skip_first_return(route, problem, strategy, topology);
-  Chains chains;
-  const Array input = field_array(problem, strategy, problem.shape, problem.input_bound);
-  chains.forward = forward_chain(problem, strategy, route, input);
-  if (problem.has_spectrum()) chains.forward.back().to.scale = forward_scale(problem);
-  arrange(chains.forward, problem, strategy, topology);
-  if (problem.has_spectrum()) chains.inverse = mirrored(chains.forward);
-  return chains;
-}
+// Makes chains between two arrays on the grid: the caller's, or ours in their stead.
+class ChainMaker {
+ public:
+  ChainMaker(const Problem& asked, const Strategy& strategy, const Topology& topology)
+      : asked_(asked),
+        problem_(asked),
+        strategy_(strategy),
+        topology_(topology),
+        route_(find_route(asked, strategy)),
+        ends_(callers_ends(asked, strategy)) {
+    const auto& [input, output] = ends_;
+    const bool is_on_grid = !input.is_in_boxes() && !output.is_in_boxes();
+    ends_overlap_ =
+        asked.in_place && is_on_grid && (input.has_callers_layout() || output.has_callers_layout());
+    problem_.in_place = input.is_in_boxes() && output.is_in_boxes()
+                            ? !loads_bricks(asked, strategy) && !is_gradient()
+                            : asked.in_place && is_on_grid && !ends_overlap_;
+    problem_.overwrites_input = problem_.in_place || output.is_in_boxes() ||
+                                (!ends_overlap_ && (asked.overwrites_input || asked.in_place));
+    if (!problem_.in_place && !problem_.ends_in_field())
+      skip_first_return(route_, problem_, strategy, topology);
+  }
+
+  Chains make() {
+    Chains chains;
+    const bool only_moves = !asked_.has_transform();
+    if (only_moves && (ends_.output.is_in_boxes() || asked_.adjoint)) return {.ends = ends_};
+    const Chain there = arranged(false);
+    if (asked_.workload == Workload::convolve) chains.setup = setup_chain(there);
+    if (is_gradient()) {
+      (asked_.adjoint ? chains.inverse : chains.forward) =
+          asked_.adjoint ? summed_for_adjoint(scaled(mirrored(there))) : branched_for_gradient(scaled(there));
+    } else {
+      chains.forward = placed(there);
+      if (!ends_.input.is_fixed) ends_.input = chains.forward.front().from;
+      if (!ends_.output.is_fixed) ends_.output = chains.forward.back().to;
+      if (asked_.has_spectrum() || asked_.adjoint) chains.inverse = scaled(way_back(there, chains.forward));
+      chains.forward = scaled(std::move(chains.forward));
+    }
+    if (asked_.adjoint && has_edge_bins()) {
+      chains.forward.back().edge_weight = 0.5;
+      chains.inverse.front().edge_weight = 2;
+    }
+    if (!chains.forward.empty()) join(chains.forward, ends_.input, ends_.output, asked_, strategy_);
+    if (!chains.inverse.empty()) join(chains.inverse, ends_.output, ends_.input, asked_, strategy_);
+    chains.ends = ends_;
+    return chains;
+  }
+
+ private:
+  bool is_gradient() const { return asked_.workload == Workload::gradient; }
+
+  // Which stand for one bin of the whole spectrum, where the others stand for two.
+  bool has_edge_bins() const { return asked_.has_spectrum() && asked_.halved_dim(); }
+
+  Chain scaled(Chain chain) const {
+    set_scales(chain, problem_, strategy_);
+    return chain;
+  }
+
+  Array source() const {
+    Array array = on_chain(ends_.input);
+    array.bound = problem_.input_bound;
+    return array;
+  }
+
+  // The last forward pass, the multiplication and the first inverse pass are one trip. The way back mirrors
+  // the way that a field of the output's shape would take.
+  Chain filter_chain() const {
+    const bool has_kernel = problem_.workload == Workload::convolve;
+    Array result = on_chain(ends_.output);
+    result.shape[batch_dim] = problem_.shape[batch_dim];
+    result.bound = problem_.input_bound * (has_kernel ? problem_.kernel_gain : solution_gain(problem_));
+    Chain chain = forward_chain(problem_, strategy_, route_, source());
+    const Chain back = mirrored(forward_chain(problem_, strategy_, route_, result));
+    Trip& middle = chain.back();
+    if (has_kernel) middle.factor = factor_array(problem_, middle, aligns_rows(problem_, strategy_, route_));
+    middle.action = has_kernel ? Action::convolve : Action::poisson;
+    middle.to = back.front().to;
+    chain.insert(chain.end(), back.begin() + 1, back.end());
+    return chain;
+  }
+
+  Chain transform_chain() const {
+    Chain chain = forward_chain(problem_, strategy_, route_, source());
+    Array& result = chain.back().to;
+    result.bound = std::exchange(result, on_chain(ends_.output)).bound;
+    if (!problem_.has_spectrum()) return chain;
+    const double scale = forward_scale(problem_);
+    result.scale = problem_.adjoint ? (has_edge_bins() ? 2 : 1) / (period_size(problem_) * scale) : scale;
+    return chain;
+  }
+
+  Chain arranged(bool ends_in_copy) const {
+    Chain chain = problem_.ends_in_field() ? filter_chain() : transform_chain();
+    if (ends_in_copy) append_copy(chain);
+    shield_private_ends(chain, strategy_);
+    narrow_exchanged_arrays(chain, problem_);
+    if (ends_overlap_ && chain.size() == 1) append_copy(chain);
+    cut_into_chunks(chain, strategy_, topology_);
+    const bool early = may_send_early(problem_, strategy_, topology_);
+    pack_exchanged_arrays(chain, problem_, strategy_, early);
+    if (early) add_early_parts(chain, problem_, strategy_, topology_);
+    cut_tiles_into_chunks(chain);
+    return chain;
+  }
+
+  Chain placed(Chain chain) const {
+    place_chain(chain, problem_.in_place);
+    respect_ends(chain, strategy_, ends_overlap_);
+    if (!ends_overlap_) house_spectrum_in_field(chain, strategy_);
+    align_work_rows(chain, strategy_);
+    stagger_planes(chain, problem_, strategy_);
+    chain.front().keeps_source = !problem_.in_place;
+    return chain;
+  }
+
+  // `forward` is `there`, placed.
+  Chain way_back(const Chain& there, const Chain& forward) const {
+    // Edge bins are weighed after the first trip, and so that must leave them bins.
+    if (asked_.adjoint && has_edge_bins() && std::ranges::any_of(there.back().leg.passes, &Pass::real))
+      return placed(mirrored(arranged(true)));
+    if (!problem_.in_place && !(problem_.overwrites_input && problem_.has_spectrum())) {
+      Chain back = mirrored(there);
+      back.front().from = forward.back().to;
+      return placed(std::move(back));
+    }
+    Chain back = mirrored(forward);
+    for (Trip& trip : back) {
+      for (int* buffer : {&trip.from.buffer, &trip.to.buffer}) {
+        if (*buffer <= output_buffer && !problem_.in_place) *buffer = input_buffer + output_buffer - *buffer;
+      }
+    }
+    return back;
+  }
+
+  Chain setup_chain(const Chain& convolution) const {
+    Array padded{ends_.output.shape, ends_.output.distribution, ends_.output.element};
+    if (problem_.halved_dim() == inner_dim && !padded.distribution.splits(inner_dim))
+      padded.rows = Rows::padded;
+    Chain chain = forward_chain(problem_, strategy_, route_, padded);
+    chain.back().to = *std::ranges::find(convolution, Action::convolve, &Trip::action)->factor;
+    cut_into_chunks(chain, strategy_, topology_);
+    place_kernel_chain(chain);
+    return chain;
+  }
+
+  const Problem& asked_;
+  Problem problem_;  // As it is between the chain's own ends.
+  const Strategy& strategy_;
+  const Topology& topology_;
+  std::vector<Leg> route_;
+  Ends ends_;
+  bool ends_overlap_ = false;  // In place, but not so that a trip could overwrite its own lines.
+};
 
 }  // namespace
 
@@ -210,22 +316,15 @@ Box Trip::lines(const Array& array, int rank) const {
   return box;
 }
 
+Box Trip::most_lines(const Array& array) const { return lines(array, leg.work.largest_rank(to.shape)); }
+
 void reverse(Chain& chain) {
   std::ranges::reverse(chain);
   for (Trip& trip : chain) std::swap(trip.from, trip.to);
 }
 
 Chains make_chains(const Problem& problem, const Strategy& strategy, const Topology& topology) {
-  const bool applies_factor = problem.has_transform() && !problem.has_spectrum();
-  const auto make = applies_factor ? convolution_chains : transform_chains;
-  Chains chains = make(problem, strategy, topology);
-  for (Chain* chain : {&chains.forward, &chains.inverse}) set_scales(*chain, problem, strategy);
-  chains.result = chains.forward.back().to;
-  if (problem.workload != Workload::gradient) return chains;
-  chains.forward = branched_for_gradient(chains.forward);
-  chains.result.shape = output_shape(problem);
-  chains.result.rows = Rows::dense;
-  return chains;
+  return ChainMaker(problem, strategy, topology).make();
 }
 
 }  // namespace fftbench

@@ -17,7 +17,9 @@ struct Trip {
   Array to;
   std::optional<Array> factor;  // For convolve.
   double scale = 1;
-  bool keeps_source = false;  // Since a later trip reads it too.
+  double edge_weight = 1;     // Of the target's bins 0 and n / 2 along the halved axis, for an adjoint.
+  bool adds = false;          // To its target. Only a copy can.
+  bool keeps_source = false;  // Since the caller or a later trip reads it too.
 
   bool sends_messages = false;  // On any rank.
   int chunk_dim = batch_dim;
@@ -28,6 +30,7 @@ struct Trip {
 
   // The lines that a rank transforms, as long as they are in `array`.
   Box lines(const Array& array, int rank) const;
+  Box most_lines(const Array& array) const;  // Of any rank.
   Box chunk_of(const Box& box, int chunk) const { return split(box, chunk_dim, chunks, chunk); }
 };
 
@@ -43,14 +46,20 @@ void change_array(Chain& chain, std::size_t k, Change change) {
 // The same trips from the last array to the first, with their actions unchanged.
 void reverse(Chain& chain);
 
+struct Ends {
+  Array input;
+  Array output;  // Of a gradient, all the components.
+};
+
+// Where a program has no chain, it only reshapes.
 struct Chains {
   Chain setup;
   Chain forward;
   Chain inverse;
-  Array result;  // The last of `forward`. Of a gradient, whose trips branch out, all the components.
+  Ends ends;
 };
 
-// For every workload but halo.
+// For a problem that is on its grid, of any workload but halo.
 Chains make_chains(const Problem& problem, const Strategy& strategy, const Topology& topology);
 
 }  // namespace fftbench

@@ -101,7 +101,7 @@ class TripSteps {
   // The side of a trip that needs no exchange may be the home of the neighbouring trip's.
   ChunkSide local_side(const Array& array, const Crossing* neighbour, int turn) const {
     const Box part = trip_.chunk_of(trip_.lines(array, builder_.rank), chunk_at(turn));
-    if (array.bricks_buffer) return {brick_views(array, part, builder_)};
+    if (array.bricks) return {brick_views(array, part, builder_)};
     return {neighbour != nullptr ? neighbour->home_views(part) : array.views(builder_.rank, part)};
   }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "plan/cpu_limits.h"
+#include "plan/gathering.h"
 
 namespace fftbench {
 namespace {
@@ -21,7 +22,7 @@ bool has_cold_target(const Trip& trip, int rank, int threads) {
   const Array& to = trip.to;
   // A message has just brought a part of the target, or is about to take one.
   const bool belongs_in_cache = to.buffer == chunk_buffer || trip.sends_messages;
-  return (to.buffer != trip.from.buffer || to.bricks_buffer) && !belongs_in_cache &&
+  return (to.buffer != trip.from.buffer || to.bricks) && !belongs_in_cache &&
          to.box(rank).count() * to.element.bytes() > threads * cpu_cached_bytes;
 }
 
@@ -34,19 +35,24 @@ void add_split_at_pieces(const Transform& step, std::vector<Transform>& parts) {
       for (const View& view : *side) ends.insert({view.box.lo[d], view.box.hi[d]});
     }
     if (ends.size() <= 2) continue;
-    for (auto end = std::next(ends.begin()); end != ends.end(); ++end) {
-      const auto clip = [&](View& view) { view = view.clip(with_range(view.box, d, *std::prev(end), *end)); };
-      Transform part = step;
-      for (auto* side : {&part.source, &part.target}) {
-        std::ranges::for_each(*side, clip);
-        std::erase_if(*side, [](const View& view) { return view.box.empty(); });
-      }
-      if (part.factor) clip(*part.factor);
-      add_split_at_pieces(part, parts);
-    }
+    for (auto end = std::next(ends.begin()); end != ends.end(); ++end)
+      add_split_at_pieces(part_of_step(step, d, *std::prev(end), *end), parts);
     return;
   }
   parts.push_back(step);
+}
+
+void weigh_edge_bins(const Trip& trip, const std::vector<View>& target, ProgramBuilder& builder) {
+  if (trip.edge_weight == 1) return;
+  const int dim = *builder.problem.halved_dim();
+  const Index length = builder.problem.shape[dim];
+  for (const View& view : target) {
+    for (const Index bin : std::set<Index>{0, length % 2 == 0 ? length / 2 : 0}) {
+      const View edge = view.clip(with_range(view.box, dim, bin, bin + 1));
+      if (!edge.box.empty())
+        builder.steps.push_back({compute_phase(trip), Copy{edge, edge, trip.edge_weight}});
+    }
+  }
 }
 
 }  // namespace
@@ -71,15 +77,18 @@ void add_trip_work(const Trip& trip, int chunk, const std::vector<View>& source,
   if (source.empty()) return;
   if (trip.leg.passes.empty()) {
     for (const View& piece : staggered(source, builder.rank, &View::owner)) {
-      const View place = trip.to.view(builder.rank).clip(piece.box);
-      if (place != piece) builder.steps.push_back({compute_phase(trip), Copy{piece, place, trip.scale}});
+      for (const View& place : trip.to.views(builder.rank, piece.box)) {
+        if (place != piece)
+          builder.steps.push_back(
+              {compute_phase(trip), Copy{piece.clip(place.box), place, trip.scale, trip.adds}});
+      }
     }
-    return;
+    return weigh_edge_bins(trip, target, builder);
   }
   for (const auto* side : {&source, &target}) {
     for (const View& view : *side) {
-      const bool sized_by_use =
-          view.buffer == chunk_buffer || view.buffer == early_buffer || view.buffer == landing_buffer;
+      const bool sized_by_use = view.buffer == chunk_buffer || view.buffer == early_buffer ||
+                                view.buffer == landing_buffer || view.buffer == spill_buffer;
       if (sized_by_use && view.owner == builder.rank)
         builder.reserve(view.buffer, round_up(view.offset + view.span_bytes(), message_alignment));
     }
@@ -87,11 +96,11 @@ void add_trip_work(const Trip& trip, int chunk, const std::vector<View>& source,
   const Problem& problem = builder.problem;
   Transform step{trip.action, trip.leg.engine, problem.precision, trip.leg.passes,
                  source,      target,          trip.scale};
-  step.may_overwrite_source = (trip.from.buffer != input_buffer || problem.in_place) && !trip.keeps_source &&
-                              !trip.from.bricks_buffer;
+  step.may_overwrite_source = !trip.keeps_source && !trip.from.bricks && !trip.from.has_callers_layout();
   step.lines_are_coupled = transform_size(problem) == product(problem.shape);
   step.target_is_cold = has_cold_target(trip, builder.rank, builder.strategy.threads);
   if (trip.factor) step.factor = factor_view(trip, chunk, builder.rank);
+  step.conjugates_factor = trip.factor && problem.adjoint;
   step.columns_are_coupled = true;
   for (int d = 0; d < dims; d++) {
     if (!problem.has_spectrum()) step.waves[d] = problem.waves(d);
@@ -99,7 +108,8 @@ void add_trip_work(const Trip& trip, int chunk, const std::vector<View>& source,
   }
   std::vector<Transform> parts;
   add_split_at_pieces(step, parts);
-  for (Transform& part : parts) builder.steps.push_back({compute_phase(trip), std::move(part)});
+  for (Transform& part : parts) add_transform(std::move(part), compute_phase(trip), builder);
+  weigh_edge_bins(trip, target, builder);
 }
 
 }  // namespace fftbench

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "geometry/element.h"
+#include "geometry/end.h"
 
 namespace fftbench {
 
@@ -14,7 +15,7 @@ struct View {
   Index offset = 0;  // Bytes from the buffer's start to the element at box.lo.
   Element element;
   Box box;
-  Coord strides{};  // In elements. The inner one is 1; the others may be padded, and in any order.
+  Coord strides{};  // In elements, padded and in any order. In a Transform the inner one is 1.
 
   Index bytes() const { return box.count() * element.bytes(); }
   bool operator==(const View&) const = default;
@@ -27,12 +28,7 @@ struct View {
   }
 
   // Whether each element is as far from the first as in another view of equal extents.
-  bool has_strides_of(const View& other) const {
-    for (int d = 0; d < dims; d++) {
-      if (box.extent(d) > 1 && strides[d] != other.strides[d]) return false;
-    }
-    return true;
-  }
+  bool has_strides_of(const View& other) const { return lie_alike(box, strides, other.strides); }
 
   // How many elements that follow each other in C order do so in memory too.
   Index run_elements() const {

@@ -4,7 +4,7 @@
 #include "bench/job/watchdog.h"
 #include "cuda/tasks.h"
 #include "engine/job.h"
-#include "exec/bound_plan.h"
+#include "exec/prepared_plan.h"
 #include "plan/simulator/oracle.h"
 
 namespace fftbench::testing {
@@ -36,6 +36,7 @@ class Caller {
         usual_(new_memory()),
         prepared_(plan_, *device_, *transport_, usual_, together_) {
     transport_->connect(plan_);
+    device_->set_progress_hook([this] { transport_->progress(); });
   }
 
   Memory new_memory() { return allocate_memory(plan_.buffers, plan_, *device_, together_); }
@@ -46,7 +47,7 @@ class Caller {
     Field input = random_field(problem.shape, false, seed);
     copy_block(on_host(input, plan_.input), on_device(call, plan_.input), stream_of(call));
     wait_for(stream_of(call));
-    prepared_.enqueue(Stage::forward, call);
+    prepared_.enqueue(ProgramId::forward, call);
   }
 
   // It waits for the call's stream alone.

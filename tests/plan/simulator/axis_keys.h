@@ -29,9 +29,8 @@ inline void add_axis_keys(Problem& problem, const Grid& grid, unsigned seed) {
   if (below(3) != 0) return;
   Coord counts{1, 1, 1, 1};
   for (const int ranks : grid) counts[1 + below(3)] *= ranks;
-  problem.bricks = counts;
   for (Index rank = 0; rank < product(counts); rank++) {
-    Box& box = problem.boxes.emplace_back(whole(problem.shape));
+    Box& box = problem.input.boxes.emplace_back(whole(problem.shape));
     for (int d = 1; d < dims; d++)
       box = split(box, d, counts[d], rank / dense_strides(counts)[d] % counts[d]);
   }

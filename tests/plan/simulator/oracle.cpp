@@ -147,16 +147,7 @@ Field gradient_of(const Problem& problem, const Field& input) {
   return all;
 }
 
-}  // namespace
-
-Field random_field(const Coord& shape, bool real, unsigned seed) {
-  std::mt19937 random(seed);
-  const auto next = [&] { return static_cast<double>(random() >> 8) * 0x1p-24 - 0.5; };
-  Field field(shape);
-  for (Value& value : field.values) value = {next(), real ? 0 : next()};
-  return field;
-}
-
+// Zero-padded along the axes, and broadcast over the other dimensions.
 Field padded_kernel(const Problem& problem, const Field& kernel) {
   Field padded(output_shape(problem));
   for_each_index(whole(padded.shape), [&](const Coord& at) {
@@ -169,6 +160,16 @@ Field padded_kernel(const Problem& problem, const Field& kernel) {
     padded[at] = kernel[from];
   });
   return padded;
+}
+
+}  // namespace
+
+Field random_field(const Coord& shape, bool real, unsigned seed) {
+  std::mt19937 random(seed);
+  const auto next = [&] { return static_cast<double>(random() >> 8) * 0x1p-24 - 0.5; };
+  Field field(shape);
+  for (Value& value : field.values) value = {next(), real ? 0 : next()};
+  return field;
 }
 
 Field expected_output(const Problem& problem, const Field& input, const Field& kernel) {

@@ -22,18 +22,8 @@ struct Field {
   std::vector<Value> values;
 };
 
-template <class Visit>
-void for_each_index(const Box& box, Visit&& visit) {
-  for_each_row(box, [&](Coord at) {
-    for (; at[inner_dim] < box.hi[inner_dim]; at[inner_dim]++) visit(static_cast<const Coord&>(at));
-  });
-}
-
 // Exact in float32, and at most 1 in magnitude.
 Field random_field(const Coord& shape, bool real, unsigned seed);
-
-// Zero-padded along the axes, and broadcast over the other dimensions.
-Field padded_kernel(const Problem& problem, const Field& kernel);
 
 Field expected_output(const Problem& problem, const Field& input, const Field& kernel);
 

@@ -13,7 +13,7 @@
 
 #include "cpu/cpu_device.h"
 #include "cpu/lines.h"
-#include "exec/bound_plan.h"
+#include "exec/prepared_plan.h"
 #include "plan/placement.h"
 #include "plan/simulator/oracle.h"
 
@@ -55,6 +55,22 @@ class EveryRank final : public Allocation {
   mutable std::vector<std::vector<Page>> pages_;
 };
 
+void check_end(const Problem& problem, const Plan& plan, const View& view, const End& end) {
+  const Buffer& buffer = plan.buffers[view.buffer];
+  require(end.is_shared || buffer.space != Space::shared, "neighbours stay out of private arrays");
+  if (view.box.empty() || problem.ends_nest) return;
+  if (!end.boxes.empty() && problem.workload != Workload::halo)
+    require(view.box == end.boxes[plan.rank], "a block has the caller's box");
+  if (!end.addressing.empty()) {
+    const auto& [strides, offset] = end.addressing[plan.rank];
+    require(lie_alike(view.box, view.strides, strides) && view.offset == offset,
+            "a block lies as the caller's");
+  }
+  if (problem.in_place || (problem.any_strides && end.addressing.empty())) return;
+  require(buffer.bytes == view.offset + view.span_bytes(), "an array is no larger than its block");
+  require(!end.addressing.empty() || buffer.bytes == view.bytes(), "a dense array has no gaps");
+}
+
 class Job {
  public:
   Job(const Problem& problem, const Strategy& strategy, const Topology& topology, unsigned seed,
@@ -65,8 +81,12 @@ class Job {
       plans.push_back(make_plan(problem, strategy, topology, rank));
       scratch = std::max(scratch, scratch_bytes(plans.back(), *device_));
       require(plans.back().forward_phases == plans[0].forward_phases, "ranks have the same phases");
-      require(plans.back().output.box == output_box(problem, strategy, rank),
+      require(problem.workload == Workload::halo ||
+                  plans.back().output.box == output_box(problem, strategy, rank),
               "output_box agrees with the plan");
+      for (const auto& [view, end] :
+           {std::pair{&Plan::input, &problem.input}, {&Plan::output, &problem.output}})
+        check_end(problem, plans.back(), plans.back().*view, *end);
     }
     for (std::size_t buffer = 0; buffer < plans[0].buffers.size(); buffer++) {
       std::vector<Index> sizes;
@@ -75,6 +95,43 @@ class Job {
     }
     scratch_ = std::make_unique<EveryRank>(std::vector{scratch});
     memory_.scratch = scratch_->base(0);
+  }
+
+  void set_kernel(const Field& kernel) {
+    for (const Plan& plan : plans) {
+      if (!plan.kernel) return;
+      for_each_index(plan.kernel->box, [&](const Coord& at) { write(*plan.kernel, at, kernel[at]); });
+    }
+    run(&Plan::setup);
+  }
+
+  // Every rank's values, one after the other.
+  std::vector<Value> values(View Plan::*view) const {
+    std::vector<Value> all;
+    for (const Plan& plan : plans)
+      for_each_index((plan.*view).box, [&](const Coord& at) { all.push_back(read(plan.*view, at)); });
+    return all;
+  }
+
+  void fill_at_random(View Plan::*view) {
+    const auto next = [&] { return static_cast<double>(random_() % 64) / 32 - 1; };
+    for (const Plan& plan : plans)
+      for_each_index((plan.*view).box, [&](const Coord& at) { write(plan.*view, at, {next(), next()}); });
+  }
+
+  // The caller's buffers must be as they began, but for the elements of its two blocks.
+  void check_gaps() {
+    for (const Plan& plan : plans) {
+      for (const View& view : {plan.input, plan.output}) {
+        for_each_index(view.box, [&](const Coord& at) {
+          std::memset(host_block(view, &memory_).at(at), 0xff, view.element.bytes());
+        });
+      }
+      for (const int role : {input_buffer, output_buffer}) {
+        const std::span bytes(memory_.buffers[role]->base(plan.rank), plan.buffers[role].bytes);
+        require(std::ranges::count(bytes, std::byte{0xff}) == std::ssize(bytes), "gaps are left alone");
+      }
+    }
   }
 
   void fill(View Plan::*view, const Field& field) {
@@ -243,6 +300,7 @@ class Job {
         Index end = 0;
         for (const View& view : *side) {
           check_view(view, rank);
+          require(view.strides[inner_dim] == 1, "a transform's rows are contiguous");
           require(std::exchange(end, view.box.hi[dim]) == view.box.lo[dim], "pieces follow each other");
         }
       }
@@ -292,46 +350,98 @@ Outcome simulate_adding(const Problem& problem, Job& job, unsigned seed) {
   return {job.error(&Plan::output, sums)};
 }
 
-}  // namespace
+double inner_product(const std::vector<Value>& a, const std::vector<Value>& b) {
+  require(a.size() == b.size(), "an adjoint has the same blocks");
+  double sum = 0;
+  for (std::size_t i = 0; i < a.size(); i++) sum += (a[i] * std::conj(b[i])).real();
+  return sum;
+}
 
-Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topology, unsigned seed,
-                 Device* device) {
-  const Field input = random_field(problem.shape, problem.real, seed);
-  const Field kernel = random_field(problem.kernel_shape, problem.real, seed + 1);
-  problem.kernel_gain = static_cast<double>(product(problem.kernel_shape));
-  const std::unique_ptr<Device> cpu = make_cpu_device(strategy, nullptr);
-  Job job(problem, strategy, topology, seed, device != nullptr ? device : cpu.get());
-  job.traps = device == nullptr;
-  if (problem.halo_adds) return simulate_adding(problem, job, seed);
-  if (problem.workload == Workload::convolve) {
-    job.fill(&Plan::output, padded_kernel(problem, kernel));
-    job.run(&Plan::setup);
+// How far <A x, y> is from <x, B y>, for the program that runs one way and the adjoint that runs the other.
+double adjoint_error(Job& plain, Job& adjoint, bool is_forward) {
+  const auto source = is_forward ? &Plan::input : &Plan::output;
+  const auto result = is_forward ? &Plan::output : &Plan::input;
+  plain.fill_at_random(source);
+  adjoint.fill_at_random(result);
+  const std::vector<Value> x = plain.values(source);
+  const std::vector<Value> y = adjoint.values(result);
+  plain.run(is_forward ? &Plan::forward : &Plan::inverse);
+  adjoint.run(is_forward ? &Plan::inverse : &Plan::forward);
+  const std::vector<Value> ax = plain.values(result);
+  const std::vector<Value> by = adjoint.values(source);
+  const double size =
+      std::max(inner_product(ax, ax) * inner_product(y, y), inner_product(x, x) * inner_product(by, by));
+  return std::abs(inner_product(ax, y) - inner_product(x, by)) / std::max(std::sqrt(size), 1e-2);
+}
+
+double halo_error(const Problem& problem, const Job& job, const Field& input) {
+  double error = 0;
+  for (const Plan& plan : job.plans) {
+    for_each_index(plan.output.box, [&](const Coord& at) {
+      error += std::abs(job.read(plan.output, at) - expected_halo(problem, input, at));
+    });
   }
+  return error;
+}
+
+Outcome simulate_plain(const Problem& problem, Job& job, const Field& kernel, unsigned seed) {
+  if (problem.halo_adds) return simulate_adding(problem, job, seed);
+  const Field input = random_field(problem.shape, problem.real, seed);
   job.fill(&Plan::input, input);
   job.run(&Plan::forward);
 
   Problem uncut = problem;
   uncut.cutoff = {};
-  Outcome outcome{job.error(&Plan::output, expected_output(problem, input, kernel),
-                            problem.has_cutoff() ? expected_output(uncut, input, kernel) : Field({}))};
-  for (const Plan& plan : job.plans) {
-    if (!plan.padded) continue;
-    for_each_index(plan.padded->box, [&](const Coord& at) {
-      outcome.output_error += std::abs(job.read(*plan.padded, at) - expected_halo(problem, input, at));
-    });
-  }
+  Outcome outcome{problem.workload == Workload::halo
+                      ? halo_error(problem, job, input)
+                      : job.error(&Plan::output, expected_output(problem, input, kernel),
+                                  problem.has_cutoff() ? expected_output(uncut, input, kernel) : Field({}))};
   if (!problem.in_place) outcome.input_error = job.error(&Plan::input, input);
-  if (problem.has_spectrum()) {
-    if (!problem.in_place) job.fill(&Plan::input, Field(problem.shape));
-    job.run(&Plan::inverse);
-    outcome.input_error += job.error(&Plan::input, expected_round_trip(problem, input), input);
-  }
+  if (!problem.has_spectrum()) return outcome;
+  const std::vector<Value> spectrum = job.values(&Plan::output);
+  if (!problem.in_place) job.fill(&Plan::input, Field(problem.shape));
+  job.run(&Plan::inverse);
+  require(problem.in_place || problem.overwrites_input || job.values(&Plan::output) == spectrum,
+          "an inverse keeps its spectrum");
+  outcome.input_error += job.error(&Plan::input, expected_round_trip(problem, input), input);
+  return outcome;
+}
+
+}  // namespace
+
+Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topology, unsigned seed,
+                 Device* device) {
+  const Field kernel = random_field(problem.kernel_shape, problem.real, seed + 1);
+  problem.kernel_gain = static_cast<double>(product(problem.kernel_shape));
+  const std::unique_ptr<Device> cpu = make_cpu_device(strategy, nullptr);
+  if (device == nullptr) device = cpu.get();
+  const bool checks_adjoint = std::exchange(problem.adjoint, false);
+  const bool has_gaps =
+      !problem.input.addressing.empty() && !problem.output.addressing.empty() && !problem.in_place;
+  Job job(problem, strategy, topology, seed, device);
+  job.traps = device == cpu.get();
+  job.set_kernel(kernel);
+  Outcome outcome = simulate_plain(problem, job, kernel, seed);
+  if (has_gaps) job.check_gaps();
+  if (!checks_adjoint) return outcome;
+
+  problem.adjoint = true;
+  Job adjoint(problem, strategy, topology, seed + 2, device);
+  adjoint.set_kernel(kernel);
+  outcome.adjoint_error = adjoint_error(job, adjoint, true);
+  if (problem.has_spectrum()) outcome.adjoint_error += adjoint_error(job, adjoint, false);
+  if (has_gaps) adjoint.check_gaps();
   return outcome;
 }
 
 std::string describe(const Problem& problem, const Strategy& strategy) {
   const auto number = [](auto value) { return static_cast<int>(value); };
-  std::string axis_keys = problem.bricks ? fmt::format("bricks {} ", fmt::join(*problem.bricks, "x")) : "";
+  std::string axis_keys =
+      fmt::format("any {} overwrites {} batch_last {} nest {} adjoint {} ", problem.any_strides,
+                  problem.overwrites_input, problem.batch_last, problem.ends_nest, problem.adjoint);
+  for (const End* end : {&problem.input, &problem.output})
+    axis_keys += fmt::format("(boxes {} strides {} shared {}) ", end->boxes.size(), end->addressing.size(),
+                             end->is_shared);
   for (const int dim : problem.axes)
     axis_keys +=
         fmt::format("kind {} cutoff {} ", number(problem.kinds[dim]), problem.cutoff[dim].value_or(-1));

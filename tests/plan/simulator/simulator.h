@@ -10,8 +10,9 @@
 namespace fftbench::testing {
 
 struct Outcome {
-  double output_error = 0;  // Relative L2, against the workload's definition.
-  double input_error = 0;   // After the inverse, or after a workload that must keep its input.
+  double output_error = 0;   // Relative L2, against the workload's definition.
+  double input_error = 0;    // After the inverse, or after a workload that must keep its input.
+  double adjoint_error = 0;  // Of <A x, y> = <x, B y>, which is tried too if the problem says `adjoint`.
 };
 
 // Throws std::logic_error if a plan breaks the rules of plan/step.h, or deadlocks.

@@ -12,6 +12,7 @@ namespace fftbench {
 inline namespace v1 {
 
 using Block = fftbench_block;
+using Call = fftbench_call;
 
 class Error : public std::runtime_error {
  public:
@@ -41,13 +42,30 @@ class Plan {
     plan_.reset(plan);
   }
 
+  // A null block leaves that end to the plan.
+  Plan(MPI_Comm comm, const std::string& config_json, const Block* input, const Block* output) {
+    fftbench_plan* plan = nullptr;
+    check(fftbench_plan_create_blocks(comm, config_json.c_str(), input, output, &plan));
+    plan_.reset(plan);
+  }
+
+  struct Query {
+    Block input;
+    Block output;
+    size_t workspace_bytes;
+  };
+
+  static Query query(const std::string& config_json, int ranks, int rank) {
+    Query found{};
+    check(fftbench_query(config_json.c_str(), ranks, rank, &found.input, &found.output,
+                         &found.workspace_bytes));
+    return found;
+  }
+
   fftbench_plan* get() const { return plan_.get(); }
 
-  std::string config() const {
-    const char* text = fftbench_plan_config(get());
-    check(text == nullptr ? 2 : 0);
-    return text;
-  }
+  std::string config() const { return text_of(fftbench_plan_config(get())); }
+  std::string warnings() const { return text_of(fftbench_plan_warnings(get())); }
 
   Block input_block() const { return ask(fftbench_input_block); }
   Block output_block() const { return ask(fftbench_output_block); }
@@ -66,10 +84,28 @@ class Plan {
 
   void free(void* memory) { check(fftbench_free(get(), memory)); }
 
-  void forward(const void* field, void* spectrum) { check(fftbench_forward(get(), field, spectrum)); }
-  void inverse(void* spectrum, void* field) { check(fftbench_inverse(get(), spectrum, field)); }
-  void set_kernel(const void* kernel) { check(fftbench_set_kernel(get(), kernel)); }
-  void apply(const void* in, void* out) { check(fftbench_apply(get(), in, out)); }
+  // A pointer to any type, with the precision that the type tells of.
+  template <class Void>
+  struct Array {
+    Array(std::nullptr_t /*none*/) {}  // NOLINT(google-explicit-constructor)
+    template <class Element>
+    Array(Element* start)
+        : data(start), precision(precision_of(start)) {}  // NOLINT(google-explicit-constructor)
+
+    Void* data = nullptr;
+    int precision = 0;
+  };
+  using Source = Array<const void>;
+  using Target = Array<void>;
+
+  void execute(fftbench_operation operation, Source in, Target out, const Call& call = Call()) {
+    check(fftbench_execute_typed(get(), operation, in.data, in.precision, out.data, out.precision, &call));
+  }
+
+  void forward(Source field, Target spectrum) { execute(FFTBENCH_FORWARD, field, spectrum); }
+  void inverse(Source spectrum, Target field) { execute(FFTBENCH_INVERSE, spectrum, field); }
+  void set_kernel(Source kernel) { execute(FFTBENCH_SET_KERNEL, kernel, nullptr); }
+  void apply(Source in, Target out) { execute(FFTBENCH_APPLY, in, out); }
 
  private:
   struct Destroy {
@@ -78,6 +114,11 @@ class Plan {
 
   static void check(int status) {
     if (status != 0) throw Error(status, fftbench_last_error());
+  }
+
+  static std::string text_of(const char* text) {
+    check(text == nullptr ? 2 : 0);
+    return text;
   }
 
   template <class Answer>
