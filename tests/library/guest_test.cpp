@@ -10,7 +10,7 @@
 
 #include "library/wave.h"
 
-#ifndef __SANITIZE_ADDRESS__
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 namespace {
 thread_local long allocations = 0;
 }

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -41,6 +42,21 @@ def test_only_the_c_functions_are_exported_under_a_versioned_soname():
     assert "hdf5" not in run("ldd", library)
     used = {line.split()[-1].split("@")[0] for line in run("nm", "-D", "-u", library).splitlines()}
     assert not used & {"setenv", "signal", "sigaction", "exit", "_exit", "MPI_Abort", "stdout", "puts"}
+
+
+@pytest.mark.skipif(not shutil.which("abidiff"), reason="needs abigail-tools")
+def test_the_released_functions_keep_their_binary_interface(tmp_path):
+    def library_from(header, name):
+        """With an empty body for each function, and the debug information that abidiff reads."""
+        declarations = header.read_text().replace("#include <fftbench/typed.h>", "")
+        source = re.sub(r"(\bfftbench_\w+\([^;()]*\));", r"\1 { return 0; }", declarations)
+        (tmp_path / f"{name}.c").write_text(source)
+        run("mpicc", "-g", "-shared", "-fPIC", f"{name}.c", "-o", name, cwd=tmp_path)
+        return tmp_path / name
+
+    released = library_from(ROOT / "tests/stored/fftbench.h", "released")
+    assert "fftbench_forward" in run("abidw", released)
+    run("abidiff", "--no-added-syms", released, library_from(API / "include/fftbench/fftbench.h", "present"))
 
 
 def test_the_configs_that_the_command_writes_make_the_same_plan(tmp_path):
