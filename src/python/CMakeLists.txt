@@ -10,6 +10,18 @@ target_link_libraries(_engine PRIVATE ${library_engine})
 # It calls its own C functions, even in a program that has loaded the shared library.
 target_link_options(_engine PRIVATE LINKER:-Bsymbolic-functions)
 
+execute_process(
+  COMMAND ${Python_EXECUTABLE} -c "from importlib.util import find_spec; print(*find_spec('jaxlib').submodule_search_locations)"
+  OUTPUT_VARIABLE jaxlib OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_path(XLA_INCLUDE_DIR xla/ffi/api/ffi.h HINTS ${jaxlib}/include DOC "The folder include of jaxlib")
+if(XLA_INCLUDE_DIR)
+  target_sources(_engine PRIVATE xla/handlers.cpp xla/plans.cpp)
+  target_include_directories(_engine SYSTEM PRIVATE ${XLA_INCLUDE_DIR})
+else()
+  target_sources(_engine PRIVATE xla/absent.cpp)
+  message(STATUS "fftbench: fftbench.jax: left out, since this Python has no jaxlib")
+endif()
+
 if(SKBUILD)
   install(TARGETS _engine LIBRARY DESTINATION fftbench)
 else()

@@ -13,6 +13,7 @@
 #include "config/shape_text.h"
 #include "engine/order.h"
 #include "support/error.h"
+#include "xla/handlers.h"
 
 namespace fftbench {
 namespace {
@@ -278,6 +279,7 @@ NB_MODULE(_engine, module) {  // NOLINT
       .value("inverse", Operation::inverse)
       .value("apply", Operation::apply)
       .value("set_kernel", Operation::set_kernel);
+  define_xla_handlers(module);
   module.def("query", query);
   module.def("order_streams", order_streams);
   nb::class_<PythonPlan>(module, "Plan")
