@@ -66,3 +66,21 @@ def test_it_ships_type_hints_and_links_neither_fftw_nor_hdf5(python):
     assert (package / "py.typed").exists() and (package / "_engine.pyi").exists()
     linked = run("ldd", *package.glob("_engine*.so"))
     assert "libmpi" in linked and "fftw" not in linked and "hdf5" not in linked
+
+
+def test_arrays_become_private_where_shared_memory_is_short_as_in_docker(python):
+    small = ["unshare", "--mount", "sh", "-ec", 'mount -t tmpfs -o size=64m shm /dev/shm; exec "$@"', "sh"]
+    if subprocess.run([*small, "true"], capture_output=True).returncode != 0:
+        pytest.skip("needs a mount namespace")
+    program = """if True:
+        import fftbench
+        from mpi4py import MPI
+        with fftbench.Plan(MPI.COMM_WORLD, shape=(128, 128, 128)) as plan:
+            fields = [plan.empty_input() for _ in range(9)]
+            for value, field in enumerate(fields):
+                field[...] = value
+            for value, field in enumerate(fields):
+                assert abs(plan.inverse(plan.forward(field)) - value).max() < 1e-5
+        print("passed")"""
+    said = run(*small, os.environ["FFTBENCH_MPIEXEC"], "-n", 2, python, "-m", "mpi4py", "-c", program)
+    assert said.count("passed") == 2
