@@ -35,6 +35,7 @@ bool fits_in_cache(const Plan& plan, const Strategy& strategy, const Job& job) {
 void note_slow_ranks(const std::vector<RankSpeed>& speeds, CaseResult& result) {
   constexpr std::size_t most_described = 8;
   result.rank_spread = rank_spread(speeds);
+  if (result.was_busy()) return;
   result.slow_ranks = slow_ranks(speeds);
   for (const int rank :
        std::span(result.slow_ranks).first(std::min(result.slow_ranks.size(), most_described))) {

@@ -11,6 +11,7 @@
 #include "bench/input/signals.h"
 #include "bench/job/advice.h"
 #include "bench/measure/burn_in_series.h"
+#include "bench/measure/disturbance.h"
 #include "bench/measure/plan_contender.h"
 #include "bench/validate/halo_source.h"
 #include "cpu/cpu_device.h"
@@ -172,13 +173,13 @@ class CaseRun : Immovable {
     };
     progress_.stage("warming up");
     const Stopwatch watch;
-    const double waited_s = core_wait_s();
+    const DisturbanceWatch disturbance;
     result_.config.warmup = warm_up(series_, rule, world(), report(rule.warmup));
     result_.stages.warmup_s = watch.seconds();
 
     progress_.stage("timing");
     sample_all_but_last(series_, rule, world(), report(rule.iterations));
-    result_.disturbance = world().max(std::min((core_wait_s() - waited_s) / watch.seconds(), 1.0));
+    result_.disturbance = world().max(disturbance.share());
     if (validator_) progress_.stage("checking the last timed round");
     const RoundChecker::Round last{"in the last timed round", true};
     check_ours(last);
@@ -244,6 +245,7 @@ void check_and_time(Case& run) {
 
 CaseResult run_case(const Config& requested, Job& job, const CaseOptions& options) {
   CaseResult result = Case::carry_out(requested, job, options, check_and_time);
+  doubt_expectations(result);
   for (BaselineResult& baseline : result.baselines) {
     if (baseline.status == Status::skipped && baseline.reason.empty())
       baseline.reason = "the case was not timed";

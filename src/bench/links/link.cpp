@@ -51,6 +51,14 @@ std::vector<Outlier> find_outliers(const std::vector<MeasuredLink>& links,
   return outliers;
 }
 
+bool is_certain(const Outlier& outlier) {
+  MeasuredLink at_best = outlier.link;
+  if (at_best.both_waits >= 1) return false;
+  at_best.bytes_per_s /= 1 - at_best.both_waits;
+  at_best.latency_s *= 1 - at_best.both_waits;
+  return is_narrow(at_best, outlier.typical) || is_late(at_best, outlier.typical);
+}
+
 std::vector<int> common_causes(const std::vector<MeasuredLink>& links, const std::vector<Outlier>& outliers,
                                const std::vector<int>& member_of_rank) {
   struct Partners {

@@ -17,6 +17,9 @@ struct MeasuredLink {
   LinkKind kind = LinkKind::same_node;
   double bytes_per_s = 0;
   double latency_s = 0;  // Half of a round trip, and so the same both ways.
+  // Of the time in which it was measured, the shares in which its two ranks waited for their cores.
+  double disturbance = 0;  // The larger.
+  double both_waits = 0;   // Their sum.
 };
 
 struct Outlier {
@@ -34,6 +37,10 @@ bool is_late(const MeasuredLink& link, const MeasuredLink& typical);
 // narrow, that way is to blame for the round trip too.
 std::vector<Outlier> find_outliers(const std::vector<MeasuredLink>& links,
                                    const std::vector<MeasuredLink>& typical);
+
+// Whether it would be an outlier even if all that its ranks waited for their cores had gone into its
+// messages.
+bool is_certain(const Outlier& outlier);
 
 // The members whose links to most of their partners, and to two at least, are among the outliers. Ranks are
 // members through `member_of_rank`: each its own, or its node.

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "bench/measure/disturbance.h"
 #include "system/node_resources.h"
 
 namespace fftbench {
@@ -14,25 +15,22 @@ constexpr std::array kinds{LinkKind::same_numa_node, LinkKind::same_node, LinkKi
 
 class Surveyor {
  public:
-  Surveyor(LinkMeter& meter, const Job& job)
-      : meter_(meter), world_(job.world()), nodes_(job.topology().node_of_rank) {
+  Surveyor(LinkMeter& meter, const Job& job, double limit_s)
+      : meter_(meter), world_(job.world()), nodes_(job.topology().node_of_rank), limit_s_(limit_s) {
     const std::vector<int> own = numa_nodes(affinity_mask());
     numa_nodes_ = world_.all_gather(std::array{own.size() == 1 ? own.front() : -1.0});
   }
 
-  // Each link keeps its best figures.
+  bool is_cut() const { return is_cut_; }
+
+  // A round is brief, so a passing disturbance can spoil it. It is then repeated, for a second in all.
   void run_round(int partner, std::map<Pair, MeasuredLink>& links) {
-    world_.barrier();
-    const MeasuredLink own = partner != world_.rank() ? meter_.measure(partner) : MeasuredLink{partner};
-    const std::vector<double> all =
-        world_.all_gather(std::array{static_cast<double>(own.from), own.bytes_per_s, own.latency_s});
-    for (int to = 0; to < world_.size(); to++) {
-      const auto from = static_cast<int>(all[3 * to]);
-      if (from == to) continue;
-      const MeasuredLink found{from, to, kind_of(from, to), all[3 * to + 1], all[3 * to + 2]};
-      MeasuredLink& link = links.try_emplace({from, to}, found).first->second;
-      link.bytes_per_s = std::max(link.bytes_per_s, found.bytes_per_s);
-      link.latency_s = std::min(link.latency_s, found.latency_s);
+    is_cut_ = rounds_++ > 0 && world_.any(watch_.seconds() > limit_s_);
+    if (is_cut_) return;
+    for (bool is_spoilt = measure_pairs(partner, links); is_spoilt && patience_s_ > 0;) {
+      const Stopwatch repeat;
+      is_spoilt = measure_pairs(partner, links);
+      patience_s_ -= world_.max(repeat.seconds());
     }
   }
 
@@ -62,6 +60,36 @@ class Surveyor {
   }
 
  private:
+  // Each link keeps its best figures. True if one has so far been measured only on a busy machine.
+  bool measure_pairs(int partner, std::map<Pair, MeasuredLink>& links) {
+    world_.barrier();
+    const DisturbanceWatch disturbance;
+    const MeasuredLink own = partner != world_.rank() ? meter_.measure(partner) : MeasuredLink{partner};
+    const std::array figures{static_cast<double>(own.from), own.bytes_per_s, own.latency_s,
+                             disturbance.share()};
+    const std::vector<double> all = world_.all_gather(figures);
+    const auto figure = [&](int rank, int index) { return all[figures.size() * rank + index]; };
+    bool is_spoilt = false;
+    for (int to = 0; to < world_.size(); to++) {
+      const auto from = static_cast<int>(figure(to, 0));
+      if (from == to) continue;
+      const MeasuredLink found{from,
+                               to,
+                               kind_of(from, to),
+                               figure(to, 1),
+                               figure(to, 2),
+                               std::max(figure(to, 3), figure(from, 3)),
+                               figure(to, 3) + figure(from, 3)};
+      MeasuredLink& link = links.try_emplace({from, to}, found).first->second;
+      link.bytes_per_s = std::max(link.bytes_per_s, found.bytes_per_s);
+      link.latency_s = std::min(link.latency_s, found.latency_s);
+      link.disturbance = std::min(link.disturbance, found.disturbance);
+      link.both_waits = std::min(link.both_waits, found.both_waits);
+      is_spoilt = is_spoilt || is_busy(link.disturbance);
+    }
+    return is_spoilt;
+  }
+
   LinkKind kind_of(int a, int b) const {
     if (nodes_[a] != nodes_[b]) return LinkKind::between_nodes;
     return numa_nodes_[a] >= 0 && numa_nodes_[a] == numa_nodes_[b] ? LinkKind::same_numa_node
@@ -72,6 +100,11 @@ class Surveyor {
   const Communicator& world_;
   const std::vector<int>& nodes_;
   std::vector<double> numa_nodes_;  // Negative for a rank that spans several.
+  Stopwatch watch_;
+  double limit_s_;
+  double patience_s_ = 1;
+  int rounds_ = 0;
+  bool is_cut_ = false;
 };
 
 std::vector<MeasuredLink> values_of(const std::map<Pair, MeasuredLink>& links) {
@@ -119,10 +152,10 @@ std::vector<Outlier> confirm(std::vector<Outlier> suspects, std::map<Pair, Measu
 
 }  // namespace
 
-Survey survey_links(LinkMeter& meter, const Job& job) {
+Survey survey_links(LinkMeter& meter, const Job& job, double limit_s) {
   const std::vector<int>& nodes = job.topology().node_of_rank;
   const Pairing pairing(nodes);
-  Surveyor surveyor(meter, job);
+  Surveyor surveyor(meter, job, limit_s);
   std::map<Pair, MeasuredLink> links;
   for (int round = 0; round < pairing.rounds(); round++)
     surveyor.run_round(pairing.partner(round, job.world().rank()), links);
@@ -132,7 +165,10 @@ Survey survey_links(LinkMeter& meter, const Job& job) {
     if (const MeasuredLink typical = typical_link(survey.links, kind); typical.bytes_per_s > 0)
       survey.typical.push_back(typical);
   }
-  survey.outliers = confirm(find_outliers(survey.links, survey.links), links, surveyor);
+  const std::vector<Outlier> suspects = confirm(find_outliers(survey.links, survey.links), links, surveyor);
+  survey.is_cut = surveyor.is_cut();
+  for (const Outlier& suspect : suspects)
+    (is_certain(suspect) && !survey.is_cut ? survey.outliers : survey.doubtful).push_back(suspect);
   survey.links = values_of(links);
   survey.slow_nodes = common_causes(survey.links, survey.outliers, nodes);
   std::vector<int> themselves(nodes.size());

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <ctime>
-#include <fstream>
 #include <thread>
 
 #include "bench/measure/contender.h"
@@ -76,13 +75,6 @@ double linger(double seconds) {
   const Stopwatch watch;
   while (watch.seconds() < 2 * seconds) report_progress();
   return watch.seconds();
-}
-
-double core_wait_s() {
-  double running_ns = 0;
-  double waiting_ns = 0;
-  std::ifstream("/proc/thread-self/schedstat") >> running_ns >> waiting_ns;
-  return waiting_ns / 1e9;
 }
 
 Timing sample_briefly(const Communicator& world, double limit_s, const std::function<void()>& work) {

@@ -19,9 +19,6 @@ double take_sample(const Communicator& world, const std::function<void()>& work)
 // Stays busy for twice that time, so that what took it seems three times as slow. Returns the time taken.
 double linger(double seconds);
 
-// The time for which this thread has waited for a core, or 0 if the system doesn't say.
-double core_wait_s();
-
 // Samples repeatable work, after one run to warm it up, until the median is steady or `limit_s` has passed.
 Timing sample_briefly(const Communicator& world, double limit_s, const std::function<void()>& work);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "bench/measure/disturbance.h"
+
 namespace fftbench {
 namespace {
 
@@ -39,6 +41,11 @@ double rank_spread(const std::vector<RankSpeed>& ranks) {
   return typical_s > 0 ? with_data(ranks).back().best_s / typical_s - 1 : 0;
 }
 
+std::vector<Window> quiet_windows(std::vector<Window> windows) {
+  std::erase_if(windows, [](const Window& window) { return is_busy(window.disturbance); });
+  return windows;
+}
+
 double drift(const std::vector<Window>& windows) {
   if (windows.empty()) return 0;
   const auto [best, worst] = std::ranges::minmax(windows, std::less(), &Window::round_s);
@@ -53,8 +60,9 @@ std::vector<Spell> slow_spells(const std::vector<Window>& windows) {
   bool is_in_spell = false;
   for (const Window& window : windows) {
     const double factor = window.round_s / sorted[sorted.size() / 4].round_s;
-    if (factor >= least_factor && !is_in_spell) spells.push_back({window.start_s});
-    is_in_spell = factor >= least_factor;
+    const bool is_slow = factor >= least_factor && !is_busy(window.disturbance);
+    if (is_slow && !is_in_spell) spells.push_back({window.start_s});
+    is_in_spell = is_slow;
     if (!is_in_spell) continue;
     Spell& spell = spells.back();
     spell.end_s = window.end_s;

@@ -26,14 +26,18 @@ struct Window {
   double start_s = 0;
   double end_s = 0;
   int rounds = 0;
-  double round_s = 0;    // Their mean, in which one long stall counts.
-  int slowest_rank = 0;  // Whose computing was furthest above its own best.
+  double round_s = 0;      // Their mean, in which one long stall counts.
+  int slowest_rank = 0;    // Whose computing was furthest above its own best.
+  double disturbance = 0;  // Of the rank that waited longest for its core.
 };
+
+// Those in which the machine was not busy.
+std::vector<Window> quiet_windows(std::vector<Window> windows);
 
 // The slowest window's round over the best one's, less 1.
 double drift(const std::vector<Window>& windows);
 
-// Windows in a row that are far slower than the faster quarter of all.
+// Quiet windows in a row that are far slower than the faster quarter of all.
 struct Spell {
   double start_s = 0;
   double end_s = 0;

@@ -2,10 +2,15 @@
 
 #include <array>
 
+#include "bench/measure/disturbance.h"
+
 namespace fftbench {
 
+bool CaseResult::was_busy() const { return is_busy(disturbance.value_or(0)); }
+
 std::string name_of(Status value) {
-  return std::array{"passed", "failed", "unvalidated", "skipped", "error"}[static_cast<int>(value)];
+  return std::array{
+      "passed", "failed", "unvalidated", "skipped", "error", "inconclusive"}[static_cast<int>(value)];
 }
 
 std::string name_of(Direction value) {

@@ -13,7 +13,7 @@
 
 namespace fftbench {
 
-enum class Status { passed, failed, unvalidated, skipped, error };
+enum class Status { passed, failed, unvalidated, skipped, error, inconclusive };
 
 using Timings = std::vector<std::pair<Direction, Timing>>;
 
@@ -95,6 +95,8 @@ struct CaseResult {
 
   Status status = Status::error;
   std::string reason;  // Unless passed.
+  std::string next;    // What to do about an inconclusive case.
+  std::string group;   // Of a case of verify, whose times mean nothing.
   // What the case alone would make of the exit code. A skipped case has that of its refusal.
   ExitCode code = ExitCode::passed;
   std::vector<std::string> warnings;
@@ -116,6 +118,8 @@ struct CaseResult {
   std::vector<BaselineResult> baselines;
   std::optional<BurnInResult> burn_in;
   std::optional<Reproducer> reproducer;  // For a failure.
+
+  bool was_busy() const;  // Then its times are void.
 };
 
 std::string name_of(Status value);
@@ -130,7 +134,7 @@ double total_median_s(const Timings& timings);
 // The fastest one that passed, or that ran where nothing is validated. Null if there is none.
 const BaselineResult* best_baseline(const CaseResult& result);
 
-// The code that counts where both apply: 2 before 1, 1 before 3, 3 before 0.
+// The code that counts where both apply: in the order 2, 1, 3, 4, 0.
 ExitCode graver(ExitCode a, ExitCode b);
 
 // One element of a result file's "cases". A figure that isn't finite becomes null.

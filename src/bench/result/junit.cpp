@@ -44,7 +44,11 @@ std::string junit_text(const std::string& command, std::vector<JunitCase> cases,
                          entry.seconds);
     if (const char* element = element_of(entry.status)) {
       counts[element]++;
-      lines += fmt::format("      <{0} message=\"{1}\">{2}</{0}>\n", element, xml_text(entry.reason),
+      // JUnit has no third verdict, and a skipped test is the one that neither passes nor fails.
+      const char* opening = entry.status == Status::inconclusive
+                                ? R"(type="inconclusive" message="inconclusive: )"
+                                : R"(message=")";
+      lines += fmt::format("      <{0} {1}{2}\">{3}</{0}>\n", element, opening, xml_text(entry.reason),
                            xml_text(entry.details));
     }
     lines += fmt::format("      <system-out>{}</system-out>\n    </testcase>\n", xml_text(entry.output));

@@ -137,7 +137,8 @@ Json burn_in_json(const BurnInResult& burn_in) {
                 {"end_s", window.end_s},
                 {"rounds", window.rounds},
                 {"round_s", window.round_s},
-                {"slowest_rank", window.slowest_rank}};
+                {"slowest_rank", window.slowest_rank},
+                {"disturbance", window.disturbance}};
   };
   const auto spell_json = [](const Spell& spell) {
     return Json{
@@ -212,6 +213,8 @@ Json result_json(const CaseResult& result) {
   json["staged"] = result.staged;
   json["status"] = name_of(result.status);
   if (result.status != Status::passed) json["reason"] = result.reason;
+  if (!result.next.empty()) json["next"] = result.next;
+  if (!result.group.empty()) json["group"] = result.group;
   json["warnings"] = result.warnings;
   json["validation"] = validation_json(result.validation, result.config);
   json["timing"] = timings_json(result.timing);
@@ -222,6 +225,7 @@ Json result_json(const CaseResult& result) {
     json.update({{"lagging_rank", result.slow_ranks.front()}, {"slow_ranks", result.slow_ranks}});
   if (result.rank_spread) json["rank_spread"] = *result.rank_spread;
   if (result.disturbance) json["disturbance"] = *result.disturbance;
+  if (result.was_busy()) json["busy"] = true;
   json["memory"] = memory_json(result.memory);
   json["baselines"] = list_json(
       result.baselines, [&](const BaselineResult& baseline) { return baseline_json(baseline, result); });

@@ -17,21 +17,6 @@ bool limit_depth(int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
   return true;
 }
 
-Json parse_file(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) {
-    throw InputError(fmt::format("can't read {}: {}. Name a result file that `fftbench run --output` wrote",
-                                 path, std::strerror(errno)));
-  }
-  try {
-    return Json::parse(file, limit_depth, true, /*ignore_comments=*/true);
-  } catch (const Json::parse_error& error) {
-    throw Damage(fmt::format("it stops being JSON at byte {}", error.byte));
-  } catch (const Json::exception&) {
-    throw Damage("it holds a number that is out of range");
-  }
-}
-
 void merge_journal(Json& document, const std::string& path) {
   if (!document.contains("journal")) return;
   std::ifstream journal(journal_path(path));
@@ -52,12 +37,27 @@ const char* lack_of(const Json& entry) {
 
 }  // namespace
 
+Json read_json(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    throw InputError(fmt::format("can't read {}: {}. Name a result file that `fftbench run --output` wrote",
+                                 path, std::strerror(errno)));
+  }
+  try {
+    return Json::parse(file, limit_depth, true, /*ignore_comments=*/true);
+  } catch (const Json::parse_error& error) {
+    throw Damage(fmt::format("it stops being JSON at byte {}", error.byte));
+  } catch (const Json::exception&) {
+    throw Damage("it holds a number that is out of range");
+  }
+}
+
 std::string journal_path(const std::string& result_path) {
   return final_target(result_path).string() + ".fftbench-journal";
 }
 
 std::optional<Json> read_result(const std::string& path) {
-  Json document = parse_file(path);
+  Json document = read_json(path);
   // A plan's JSON has cases too, but no environment.
   if (!document.contains("schema_version") || !document.contains("environment") || document.contains("links"))
     return std::nullopt;

@@ -20,6 +20,9 @@ struct Damage : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Throws Damage, or InputError if the file can't be read.
+Json read_json(const std::string& path);
+
 std::string journal_path(const std::string& result_path);
 
 // Nothing if it is JSON of another kind. Else it has the object "environment" and the list "cases", each of

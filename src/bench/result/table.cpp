@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "bench/result/judgement.h"
 #include "support/text.h"
 
 namespace fftbench {
@@ -84,7 +85,8 @@ text::Row case_row(const CaseResult& result, const std::vector<std::string>& key
                 choice_cell(request.backend) + (result.staged ? " staged" : ""),
                 engine_cell(request)};
   add_figures(row, result.timing, result.flops, result.validation);
-  row.push_back(name_of(result.status) + (took_turns(result) ? " *" : "") + (in_cache(result) ? " ^" : ""));
+  row.push_back(name_of(result.status) + (took_turns(result) ? " *" : "") + (in_cache(result) ? " ^" : "") +
+                (result.was_busy() ? " !" : ""));
   return row;
 }
 
@@ -176,6 +178,11 @@ std::string footnotes(const std::vector<CaseResult>& results) {
   for (const CaseResult& result : results) conventions.insert(result.flop_convention);
   conventions.erase("");
   std::string notes;
+  if (std::ranges::any_of(results, &CaseResult::was_busy)) {
+    const Finding busy =
+        busy_finding(*std::ranges::max_element(results, std::less(), &CaseResult::disturbance)->disturbance);
+    notes += fmt::format("! {} {}\n", busy.reason, busy.next);
+  }
   if (!conventions.empty()) {
     notes += fmt::format("Medians of the slowest rank; +- is their 95% interval. GFLOP/s counts {}.\n",
                          text::join({conventions.begin(), conventions.end()}, " or "));
@@ -242,7 +249,7 @@ std::string results_table(const std::vector<CaseResult>& results, const std::vec
   for (const CaseResult& result : results) {
     rows.push_back(case_row(result, unshown));
     if (result.status != Status::passed && result.status != Status::unvalidated) {
-      rows.push_back({"  " + result.reason});
+      rows.push_back({"  " + result.reason + " " + result.next});
     }
     for (const BaselineResult* baseline : by_speed(result)) {
       rows.push_back(baseline_row(*baseline, result));

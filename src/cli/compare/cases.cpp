@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "bench/measure/disturbance.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -135,11 +136,14 @@ Runs runs_that(bool (CaseRun::*did)() const, Runs runs) {
   return runs;
 }
 
+// Busy jobs count only where there are no others.
 std::vector<JobSamples> samples_of(const Runs& runs, const std::string& direction) {
   std::vector<JobSamples> jobs;
   for (const CaseRun* run : runs) {
     if (run->samples.contains(direction)) jobs.push_back(run->samples.at(direction));
   }
+  const auto was_busy = [](const JobSamples& job) { return is_busy(job.disturbance); };
+  if (!std::ranges::all_of(jobs, was_busy)) std::erase_if(jobs, was_busy);
   return jobs;
 }
 
@@ -153,6 +157,12 @@ std::vector<Settings> circumstances_of(const Runs& runs) {
     settings.erase("iterations");
   }
   return all;
+}
+
+Finding doubt_about(const Change& change) {
+  if (is_busy(change.disturbance)) return busy_finding(change.disturbance);
+  return {Cause::noise, "The noise is too large to tell whether it is slower.",
+          "Give three or more runs of each side, taken in turns, to --old and --new."};
 }
 
 void compare_times(const Runs& old_runs, const Runs& new_runs, double threshold, CaseComparison& result) {
@@ -169,6 +179,7 @@ void compare_times(const Runs& old_runs, const Runs& new_runs, double threshold,
     const Trend trend = trend_of(change, threshold);
     result.changes.push_back(
         {direction, change, trend, static_cast<int>(before.size()), static_cast<int>(after.size())});
+    if (trend == Trend::noisy) result.doubt = doubt_about(change);
     if (trend == Trend::slower) result.verdict = Verdict::slower;
     if (trend == Trend::faster && result.verdict == Verdict::same) result.verdict = Verdict::faster;
   }
@@ -185,7 +196,10 @@ CaseComparison judge(const Match& match, double threshold) {
 
   CaseComparison result;
   if (!old_ran.empty() && !new_ran.empty()) compare_times(old_ran, new_ran, threshold, result);
-  if (match.sides[1].empty()) {
+  if (match.sides[1].empty() && match.sides[0].front()->is_accepts_choice) {
+    result.doubt = {Cause::budget, "The new run of accept did not time this size.",
+                    "Run `fftbench accept` with the same --budget on both sides."};
+  } else if (match.sides[1].empty()) {
     result.verdict = Verdict::missing;
     result.reason = "it isn't in the new results";
   } else if (new_tries == 0) {
@@ -202,7 +216,33 @@ CaseComparison judge(const Match& match, double threshold) {
   } else if (!old_failed.empty() && !is_regression(result.verdict)) {
     result.verdict = Verdict::fixed;
   }
+  const auto has_doubt = [](const CaseRun* run) { return run->doubt.has_value(); };
+  if (!new_ran.empty() && std::ranges::all_of(new_ran, has_doubt)) result.doubt = new_ran.front()->doubt;
+  if (is_regression(result.verdict)) result.doubt.reset();
+  if (result.doubt) {
+    result.verdict = Verdict::inconclusive;
+    result.reason = result.doubt->reason;
+  }
   return result;
+}
+
+void add_findings(const CaseComparison& entry, Judgement& judgement) {
+  if (is_regression(entry.verdict)) {
+    const bool is_slower = entry.verdict == Verdict::slower;
+    double ratio = 0;
+    for (const DirectionChange& each : entry.changes) ratio = std::max(ratio, each.change.ratio());
+    judgement.add(
+        {Cause::regression,
+         with_full_stop(
+             fmt::format("{} is {}: {}", entry.label, name_of(entry.verdict),
+                         is_slower ? fmt::format("it takes {:.2f} times as long", ratio) : entry.reason)),
+         "Look for the cause among the differences between the environments, then run the case again."});
+  }
+  if (!entry.doubt) return;
+  for (const DirectionChange& each : entry.changes) judgement.note_disturbance(each.change.disturbance);
+  if (is_busy(judgement.disturbance()) && entry.doubt->cause == Cause::busy) return;
+  judgement.add(
+      {entry.doubt->cause, fmt::format("{}: {}", entry.label, entry.doubt->reason), entry.doubt->next});
 }
 
 [[noreturn]] void refuse_disjoint(const std::vector<Match>& matches) {
@@ -222,8 +262,8 @@ CaseComparison judge(const Match& match, double threshold) {
 }  // namespace
 
 std::string name_of(Verdict verdict) {
-  constexpr std::array names{"same",          "faster", "slower",  "missing", "newly failing",
-                             "still failing", "fixed",  "skipped", "added"};
+  constexpr std::array names{"same",          "faster",        "slower", "inconclusive", "missing",
+                             "newly failing", "still failing", "fixed",  "skipped",      "added"};
   return names[static_cast<int>(verdict)];
 }
 
@@ -241,6 +281,7 @@ Comparison compare_results(const ResultSet& old_set, const ResultSet& new_set, d
   const std::vector<std::string> labels = labels_of(matches);
   for (std::size_t i = 0; i < matches.size(); i++) {
     comparison.cases.emplace_back(judge(matches[i], threshold)).label = labels[i];
+    add_findings(comparison.cases.back(), comparison.judgement);
   }
   comparison.environment_differences =
       differences(lasting_environments(old_set), lasting_environments(new_set));

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "bench/measure/disturbance.h"
+
 namespace fftbench {
 namespace {
 
@@ -19,6 +21,7 @@ struct Side {
   double variance = 0;          // Of their centre, if the samples' scatter were the only noise.
   double freedom = 0;           // Of that variance.
   double unrest = 0;            // How far another job on that machine might land, as a logarithm.
+  double disturbance = 0;
 
   double jobs() const { return static_cast<double>(medians.size()); }
 
@@ -43,6 +46,7 @@ Side summarize_side(const std::vector<JobSamples>& jobs) {
     side.medians.push_back(std::log(quantile(samples, 0.5)));
     side.variance += error * error / count;
     side.freedom += count - 1;
+    side.disturbance = std::max(side.disturbance, job.disturbance);
     side.unrest = std::max(side.unrest, error / 2 - std::log1p(-std::min(job.disturbance, 0.9)) * 2);
   }
   std::sort(side.medians.begin(), side.medians.end());
@@ -73,6 +77,8 @@ Change estimate_change(const std::vector<JobSamples>& old_jobs, const std::vecto
   const Side a = summarize_side(old_jobs);
   const Side b = summarize_side(new_jobs);
   Change change{std::exp(quantile(a.medians, 0.5)), std::exp(quantile(b.medians, 0.5))};
+  if (old_jobs == new_jobs) return change;
+  change.disturbance = std::max(a.disturbance, b.disturbance);
   if (a.freedom + b.freedom > 0) {
     change.noise = std::expm1(margin(a.variance + b.variance, a.freedom + b.freedom));
     change.source = NoiseSource::samples;
@@ -94,9 +100,13 @@ Change estimate_change(const std::vector<JobSamples>& old_jobs, const std::vecto
 }
 
 Trend trend_of(const Change& change, double threshold) {
-  if (std::abs(change.ratio() - 1) <= threshold) return Trend::same;
-  if (std::max(change.ratio(), 1 / change.ratio()) - 1 <= change.noise) return Trend::noisy;
-  return change.ratio() > 1 ? Trend::slower : Trend::faster;
+  // To rule out every slow-down past the threshold, most machines would need many jobs a side.
+  constexpr double most_hidden = 1.4;
+  const double ratio = change.ratio();
+  if (is_busy(change.disturbance)) return Trend::noisy;
+  if (ratio > 1 + threshold) return ratio > 1 + change.noise ? Trend::slower : Trend::noisy;
+  if (ratio < 1 - threshold && 1 / ratio > 1 + change.noise) return Trend::faster;
+  return ratio * (1 + change.noise) > most_hidden * (1 + threshold) ? Trend::noisy : Trend::same;
 }
 
 }  // namespace fftbench

@@ -9,6 +9,8 @@ namespace fftbench {
 struct JobSamples {
   std::vector<double> times_s;  // Positive.
   double disturbance = 0;       // The share of that time in which a rank waited for its core.
+
+  bool operator==(const JobSamples&) const = default;
 };
 
 enum class NoiseSource { none, samples, jobs };
@@ -18,13 +20,15 @@ struct Change {
   double new_s = 0;
   double noise = 0;  // Chance explains a ratio of up to 1 + noise, either way.
   NoiseSource source = NoiseSource::none;
+  double disturbance = 0;  // Of the busiest job.
 
   double ratio() const { return new_s / old_s; }
 };
 
-// Noisy is past the threshold, but no further than chance explains.
+// Noisy can't be judged: the machine was busy, or noise may explain a slow-down, or may hide a large one.
 enum class Trend { same, noisy, faster, slower };
 
+// A measurement does not differ from itself, so equal sides have neither noise nor disturbance.
 Change estimate_change(const std::vector<JobSamples>& old_jobs, const std::vector<JobSamples>& new_jobs);
 
 // `threshold` is a fraction: at 0.1, the new time must be over 1.1 times the old, or under 0.9 times.

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/files/text_file.h"
+#include "bench/measure/disturbance.h"
 #include "bench/result/junit.h"
 #include "cli/compare/cases.h"
 #include "support/text.h"
@@ -49,7 +50,7 @@ const char* name_of(NoiseSource source) {
 
 text::Row row_of(const std::string& label, const DirectionChange& entry) {
   const Change& change = entry.change;
-  const bool noise_known = change.source != NoiseSource::none;
+  const bool noise_known = change.source != NoiseSource::none && !is_busy(change.disturbance);
   return {label,
           entry.direction,
           text::seconds(change.old_s),
@@ -57,12 +58,7 @@ text::Row row_of(const std::string& label, const DirectionChange& entry) {
           fmt::format("{:+.1f}%", 100 * (change.ratio() - 1)),
           noise_known ? fmt::format("{:.1f}%", 100 * change.noise) : "unknown",
           fmt::format("{}/{}", entry.old_jobs, entry.new_jobs),
-          entry.trend == Trend::noisy ? "within noise: needs more runs" : name_of(entry.trend)};
-}
-
-bool needs_more_runs(const CaseComparison& entry) {
-  return entry.verdict == Verdict::same &&
-         std::ranges::count(entry.changes, Trend::noisy, &DirectionChange::trend) > 0;
+          entry.trend == Trend::noisy ? "inconclusive" : name_of(entry.trend)};
 }
 
 std::string case_table(const Comparison& comparison) {
@@ -73,8 +69,9 @@ std::string case_table(const Comparison& comparison) {
       rows.push_back(row_of(std::exchange(label, ""), change));
     const auto is_faster = [](const DirectionChange& change) { return change.trend == Trend::faster; };
     const bool is_mixed = entry.verdict == Verdict::slower && std::ranges::any_of(entry.changes, is_faster);
-    const bool told = !entry.changes.empty() && entry.verdict <= Verdict::slower && !is_mixed;
-    const std::string reason = entry.reason.empty() ? "" : ": " + text::printable(entry.reason);
+    const bool told = !entry.changes.empty() && entry.verdict <= Verdict::inconclusive && !is_mixed;
+    const std::string reason =
+        entry.reason.empty() || entry.doubt ? "" : ": " + text::printable(entry.reason);
     if (!told || !reason.empty()) rows.push_back({label, name_of(entry.verdict) + reason});
     for (const std::string& note : entry.notes) rows.push_back({"", "note: " + text::printable(note)});
   }
@@ -89,20 +86,17 @@ std::string report(const Comparison& comparison, double threshold, int regressio
       lines += "  " + text::printable(line) + "\n";
     lines += "\n";
   }
-  if (const auto unsure = std::ranges::count_if(comparison.cases, needs_more_runs); unsure > 0) {
-    lines += fmt::format(
-        "It needs more runs to tell {} from noise. Give three or more of each side, taken in turns, to --old "
-        "and --new.\n",
-        text::counted(unsure, "change"));
-  }
   std::map<Verdict, int> counts;
   for (const CaseComparison& entry : comparison.cases) counts[entry.verdict]++;
   std::vector<std::string> parts;
   for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
-  return lines + fmt::format("{}: {}. {} at a threshold of {:g}%.\n",
-                             text::counted(std::ssize(comparison.cases), "case"), text::join(parts, ", "),
-                             regressions == 0 ? "No regression" : text::counted(regressions, "regression"),
-                             100 * threshold);
+  const bool is_open = comparison.judgement.verdict() == Status::inconclusive;
+  const std::string outcome = regressions > 0 ? text::counted(regressions, "regression")
+                              : is_open       ? "A regression can't be ruled out"
+                                              : "No regression";
+  return comparison.judgement.text(lines + fmt::format("{}: {}. {} at a threshold of {:g}%.\n",
+                                                       text::counted(std::ssize(comparison.cases), "case"),
+                                                       text::join(parts, ", "), outcome, 100 * threshold));
 }
 
 std::string report_json(const Comparison& comparison, double threshold, int regressions) {
@@ -122,28 +116,30 @@ std::string report_json(const Comparison& comparison, double threshold, int regr
     cases.push_back({{"label", entry.label},
                      {"verdict", name_of(entry.verdict)},
                      {"regression", is_regression(entry.verdict)},
-                     {"needs_more_runs", needs_more_runs(entry)},
+                     {"needs_more_runs", entry.verdict == Verdict::inconclusive},
                      {"reason", entry.reason},
                      {"timing", timing},
                      {"notes", entry.notes}});
   }
-  const Json document{{"threshold", threshold},
-                      {"regressions", regressions},
-                      {"environment_differences", comparison.environment_differences},
-                      {"cases", cases}};
+  Json document = comparison.judgement.json();
+  document.update(Json{{"threshold", threshold},
+                       {"regressions", regressions},
+                       {"environment_differences", comparison.environment_differences},
+                       {"cases", cases}});
   return json_text(document, 2) + "\n";
 }
 
 std::string report_junit(const Comparison& comparison) {
   std::vector<JunitCase> cases;
   for (const CaseComparison& entry : comparison.cases) {
-    const bool is_open = needs_more_runs(entry) || entry.verdict == Verdict::skipped;
-    const std::string verdict = needs_more_runs(entry) ? "needs more runs" : name_of(entry.verdict);
-    cases.push_back({"compare", entry.label,
-                     is_regression(entry.verdict) ? Status::failed
-                     : is_open                    ? Status::skipped
-                                                  : Status::passed,
-                     verdict + (entry.reason.empty() ? "" : ": " + entry.reason), "", case_table({{entry}})});
+    const Status status = is_regression(entry.verdict)        ? Status::failed
+                          : entry.doubt                       ? Status::inconclusive
+                          : entry.verdict == Verdict::skipped ? Status::skipped
+                                                              : Status::passed;
+    const std::string reason =
+        entry.doubt ? entry.reason + " " + entry.doubt->next
+                    : name_of(entry.verdict) + (entry.reason.empty() ? "" : ": " + entry.reason);
+    cases.push_back({"compare", entry.label, status, reason, "", case_table({{entry}})});
   }
   return junit_text("compare", cases);
 }
@@ -165,7 +161,7 @@ ExitCode compare_command(const Options& options) {
     fmt::print("{}", report(comparison, threshold, regressions));
   if (options.output) write_atomically(*options.output, report_json(comparison, threshold, regressions));
   if (options.junit) write_atomically(*options.junit, report_junit(comparison));
-  return regressions == 0 ? ExitCode::passed : ExitCode::failed;
+  return comparison.judgement.code();
 }
 
 }  // namespace fftbench

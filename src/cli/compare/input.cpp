@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <cerrno>
 #include <cmath>
 #include <filesystem>
 #include <set>
+#include <span>
 
 #include "bench/config/config.h"
 #include "bench/result/stored_result.h"
@@ -39,10 +39,14 @@ void flatten(const Json& object, Settings& settings, const std::string& prefix =
   }
 }
 
-// A result from before a key has run with that key's default.
+// In today's spelling, and with its default for each key that the release which wrote it lacked.
 Settings with_defaults(const Json& config) {
   Json whole = config_json({});
-  whole.update(config);
+  try {
+    whole = config_json(cases_from_json(config).cases.front());
+  } catch (const InputError&) {
+    whole.update(config);  // It has a key or a value of a later release.
+  }
   Settings settings;
   flatten(whole, settings);
   return settings;
@@ -87,7 +91,7 @@ CaseRun read_case(const Json& entry) {
   run.status = text_of(member(entry, "status"));
   if (!run.ran() && !run.failed() && run.status != "skipped") throw Damage("it has no known \"status\"");
   if (member(entry, "reason").is_string()) run.reason = entry["reason"].get<std::string>();
-  if (!run.ran()) return run;
+  if (!run.ran() || entry.contains("group")) return run;  // The times of verify mean nothing.
 
   if (!member(entry, "timing").is_object()) throw Damage("it ran, but lacks the object \"timing\"");
   const Json& disturbance = member(entry, "disturbance");
@@ -116,59 +120,134 @@ void add_results(const Json& document, const std::string& path, ResultSet& set) 
   }
 }
 
-void read_file(const std::string& path, bool named, ResultSet& set) {
-  try {
-    if (const std::optional<Json> document = read_result(path)) {
-      add_results(*document, path, set);
-    } else if (named) {
-      throw InputError(
-          fmt::format("{} is not a result of fftbench: it lacks \"schema_version\" or "
-                      "\"environment\". Name a file that `fftbench run --output` wrote",
-                      path));
-    } else {
-      set.warnings.push_back(fmt::format("{} is not a result of fftbench, and is left out", path));
+// Each step counts as a case without times.
+void add_steps(const Json& document, ResultSet& set) {
+  for (const Json& step : document.at("steps")) {
+    CaseRun& run = set.runs.emplace_back();
+    run.requested = {{"name", "accept " + step.at("name").get<std::string>()},
+                     {"ranks", document.at("ranks").dump()}};
+    run.status = step.at("verdict");
+    if (!run.ran() && !run.failed() && run.status != "skipped") throw Damage("a step has no known verdict");
+    run.reason = step.at("summary");
+    for (const Json& finding : step.at("findings")) {
+      if (finding.at("verdict") != run.status) continue;
+      run.reason = finding.at("reason");
+      if (run.ran())
+        run.doubt = {finding.at("kind") == "busy" ? Cause::busy : Cause::unchecked, run.reason,
+                     finding.at("next")};
+      break;
     }
-  } catch (const Damage& damage) {
-    throw InputError(
-        fmt::format("{} is damaged, or not a result of fftbench: {}. Leave it out, or run its "
-                    "job again",
-                    path, damage.what()));
   }
 }
 
-std::set<std::string> json_files_below(const std::string& folder) {
-  std::set<std::string> files;
-  try {
-    for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-      if (entry.path().extension() == ".json" && entry.is_regular_file()) files.insert(entry.path().string());
+class Reader {
+ public:
+  ResultSet take() { return std::move(set_); }
+
+  void read(const fs::path& path) {
+    std::error_code absent;
+    const std::size_t before = files_;
+    if (path.filename() == "accept.json") return read_accept(path);
+    if (!fs::is_directory(path, absent)) return read_file(path, Stranger::refuse);
+    try {
+      read_folder(path, Stranger::warn);
+    } catch (const fs::filesystem_error& error) {
+      throw InputError(fmt::format("can't list all of {}: {}. Name its result files instead", path.string(),
+                                   error.code().message()));
     }
-  } catch (const fs::filesystem_error& error) {
-    throw InputError(fmt::format("can't list all of {}: {}. Name its result files instead", folder,
-                                 error.code().message()));
+    if (files_ > before) return;
+    throw InputError(
+        fmt::format("the folder {} holds no result of fftbench. Name one with the files that `fftbench run "
+                    "--output` wrote",
+                    path.string()));
   }
-  return files;
-}
+
+ private:
+  // What to do about sound JSON that is no result.
+  enum class Stranger { refuse, warn, ignore };
+
+  void read_folder(const fs::path& folder, Stranger stranger) {
+    if (fs::exists(folder / "accept.json")) return read_accept(folder / "accept.json");
+    if (fs::exists(folder / "study.json")) stranger = Stranger::ignore;
+    for (const fs::directory_entry& entry :
+         std::set(fs::directory_iterator(folder), fs::directory_iterator())) {
+      if (entry.is_directory() && !entry.is_symlink()) read_folder(entry.path(), stranger);
+      if (entry.is_regular_file() && entry.path().extension() == ".json") read_file(entry.path(), stranger);
+    }
+  }
+
+  void read_accept(const fs::path& path) {
+    const bool is_new = with_file(path, [&] {
+      const Json document = read_json(path);
+      if (!document.contains("steps")) throw Damage("it lacks the list \"steps\"");
+      flatten(document.at("environment"), set_.environments.emplace_back());
+      add_steps(document, set_);
+      return true;
+    });
+    const fs::path timing = path.parent_path() / "timing.json";
+    if (!is_new || !fs::exists(timing)) return;
+    const std::size_t first = set_.runs.size();
+    read_file(timing, Stranger::refuse);
+    for (CaseRun& run : std::span(set_.runs).subspan(first)) {
+      run.is_accepts_choice = true;
+      for (const char* key : {"baselines", "inject"}) run.requested.erase(key);
+    }
+  }
+
+  void read_file(const std::string& path, Stranger stranger) {
+    with_file(path, [&] {
+      const std::optional<Json> document = read_result(path);
+      if (document) {
+        add_results(*document, path, set_);
+      } else if (stranger == Stranger::refuse) {
+        throw InputError(
+            fmt::format("{} is not a result of fftbench: it lacks \"schema_version\" or "
+                        "\"environment\". Name a file that `fftbench run --output` wrote",
+                        path));
+      } else if (stranger == Stranger::warn) {
+        set_.warnings.push_back(fmt::format("{} is not a result of fftbench, and is left out", path));
+      }
+      return document.has_value();
+    });
+  }
+
+  // `work` says whether the file held results. One that is reached twice is still one job: this is then
+  // false.
+  bool with_file(const std::string& path, const std::function<bool()>& work) {
+    std::error_code absent;
+    const fs::path canonical = fs::canonical(path, absent);
+    if (seen_.contains(canonical)) {
+      files_++;
+      return false;
+    }
+    const auto refuse = [&](const std::string& damage) {
+      return InputError(
+          fmt::format("{} is damaged, or not a result of fftbench: {}. Leave it out, or run its job again",
+                      path, damage));
+    };
+    try {
+      if (!work()) return false;
+    } catch (const Damage& damage) {
+      throw refuse(damage.what());
+    } catch (const Json::exception&) {
+      throw refuse("a field is missing, or of the wrong type");
+    }
+    if (!absent) seen_.insert(canonical);
+    files_++;
+    return true;
+  }
+
+  ResultSet set_;
+  std::set<fs::path> seen_;
+  std::size_t files_ = 0;  // With results, counted each time that they are reached.
+};
 
 }  // namespace
 
 ResultSet read_results(const std::vector<std::string>& paths) {
-  ResultSet set;
-  std::set<std::string> seen;  // A file that is reached twice is still one job.
-  for (const std::string& path : paths) {
-    std::error_code error;
-    const bool folder = fs::is_directory(path, error);
-    for (const std::string& file : folder ? json_files_below(path) : std::set{path}) {
-      const std::string canonical = fs::canonical(file, error).string();
-      if (error || seen.insert(canonical).second) read_file(file, !folder, set);
-    }
-    if (set.environments.empty()) {
-      throw InputError(
-          fmt::format("the folder {} holds no result of fftbench. Name one with the files that "
-                      "`fftbench run --output` wrote",
-                      path));
-    }
-  }
-  return set;
+  Reader reader;
+  for (const std::string& path : paths) reader.read(path);
+  return reader.take();
 }
 
 }  // namespace fftbench

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/result/judgement.h"
 #include "cli/compare/change.h"
 
 namespace fftbench {
@@ -12,16 +13,18 @@ namespace fftbench {
 // JSON values as text, by dotted key. Equal values have equal text, and nulls are left out.
 using Settings = std::map<std::string, std::string>;
 
-// One case of one job.
+// One case of one job, or one step of accept.
 struct CaseRun {
   Settings requested;  // With "ranks".
   Settings resolved;   // The config, and how the ranks were placed.
   std::string status;
   std::string reason;
   std::map<std::string, JobSamples> samples;  // By direction.
+  std::optional<Finding> doubt;               // Of a step of accept that was inconclusive.
+  bool is_accepts_choice = false;             // Another budget would have chosen other cases.
 
   bool failed() const { return status == "failed" || status == "error"; }
-  bool ran() const { return status == "passed" || status == "unvalidated"; }
+  bool ran() const { return status == "passed" || status == "unvalidated" || status == "inconclusive"; }
 };
 
 struct ResultSet {
@@ -31,7 +34,8 @@ struct ResultSet {
 };
 
 // Reads files, and every *.json in and below folders. Throws InputError, naming the file, for one that is
-// damaged or foreign; in a folder, sound JSON that holds no results only gets a warning.
+// damaged or foreign; in a folder, sound JSON that holds no results only gets a warning, and none in a
+// study's. Of a folder of accept it reads the steps' verdicts and the timed sizes.
 ResultSet read_results(const std::vector<std::string>& paths);
 
 }  // namespace fftbench

@@ -1,5 +1,6 @@
 #include "cli/links/command.h"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "bench/files/text_file.h"
@@ -39,6 +40,12 @@ Strategy strategy_for(const Config& settings, Job& job) {
 
 }  // namespace
 
+LinksReport measure_links(const Config& settings, Job& job, double limit_s) {
+  const Strategy strategy = strategy_for(settings, job);
+  LinkMeter meter(strategy, settings.inject, job);
+  return {survey_links(meter, job, limit_s), job, strategy, meter.message_bytes()};
+}
+
 ExitCode links_command(const Options& options, Job& job) {
   const Communicator& world = job.world();
   const Config settings = load_settings(options, {"device", "backend", "inject", "timeout_s"}, world);
@@ -53,10 +60,7 @@ ExitCode links_command(const Options& options, Job& job) {
     for (const std::string& warning : warnings) print_note("warning: " + warning);
   });
 
-  std::optional<LinkMeter> meter(std::in_place, strategy, settings.inject, job);
-  const Survey survey = survey_links(*meter, job);
-  const LinksReport report{survey, job, strategy, meter->message_bytes()};
-  meter.reset();
+  const LinksReport report = measure_links(settings, job, HUGE_VAL);
   world.together([&] {
     if (!world.is_root()) return;
     const bool is_taken = options.output == "-" || options.junit == "-" || options.machine_output == "-";
@@ -65,13 +69,13 @@ ExitCode links_command(const Options& options, Job& job) {
     if (options.output) write_atomically(*options.output, report.json());
   });
   const MachineModel machine =
-      options.machine_output ? calibrate(survey, strategy.device, job) : MachineModel{};
+      options.machine_output ? calibrate(report.survey, strategy.device, job) : MachineModel{};
   world.together([&] {
     if (options.machine_output && world.is_root())
       write_atomically(*options.machine_output, machine_text(machine));
     if (options.junit && world.is_root()) write_atomically(*options.junit, report.junit());
   });
-  return survey.outliers.empty() ? ExitCode::passed : ExitCode::failed;
+  return report.judgement().code();
 }
 
 }  // namespace fftbench

@@ -80,7 +80,8 @@ void RunReport::write_junit(const std::string& unfinished) const {
   for (const CaseResult& result : results_) {
     std::vector<std::string> output = result.warnings;
     output.insert(output.begin(), outcome_text(result));
-    cases.push_back({"run", label(result.requested), result.status, result.reason,
+    cases.push_back({"run", label(result.requested), result.status,
+                     result.reason + (result.next.empty() ? "" : " " + result.next),
                      result.reproducer ? failure_text(result) : "", text::join(output, "\n"),
                      result.stages.total_s});
   }
