@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from . import steps
-from .outcome import Json, Outcome, carry_out, read_result
+from .outcome import Json, Outcome, carry_out, read_result, verdict_of
 from .process import GRACE_S
 from .steps import ROOT, Step
 from .summary import write_summary
@@ -21,6 +21,7 @@ from .summary import write_summary
 QUICK_S = 460
 STEP_S = 1800
 REPORT_S = 40
+STOP_S = 2 * GRACE_S
 
 
 class Check:
@@ -32,16 +33,16 @@ class Check:
         self.environment: Json = {}
         self.outcomes: dict[str, Outcome] = {}
 
-    def run(self, step: Step, share: float = 1, last: bool = False, later_steps: int = 0) -> Outcome:
-        """Gives the step that share of the time that is left. The summary is up to date afterwards."""
-        left_s = self.deadline - time.monotonic() - 2 * GRACE_S - (0 if last else self.report_s)
-        # Each later step keeps enough to be started and stopped.
-        limit_s = min(share * left_s, left_s - later_steps * (2 * GRACE_S + 1), self.step_s)
+    def run(self, step: Step, later_s: float = 0, last: bool = False) -> Outcome:
+        """Gives the step its floor, or more where the later steps' floors leave room. Updates the summary."""
+        left_s = self.deadline - time.monotonic() - STOP_S - (0 if last else self.report_s)
+        share = (step.floor_s + STOP_S) / (step.floor_s + STOP_S + later_s)
+        limit_s = min(max(share * (left_s + STOP_S) - STOP_S, step.floor_s), self.step_s)
         print(f"{step.name}: ", end="", file=sys.stderr, flush=True)
-        if limit_s > 0:
+        if left_s >= min(step.floor_s, self.step_s):
             outcome = carry_out(step, self.folder / "logs", limit_s, may_cut=limit_s < self.step_s)
         else:
-            outcome = Outcome(step.name, "not run", detail="no time was left")
+            outcome = Outcome(step.name, "not run", detail=f"too little time was left; {step.advice}")
         print(f"{outcome.state} ({outcome.seconds:.0f} s)", file=sys.stderr)
         self.outcomes[step.name] = outcome
         self.summarize()
@@ -51,11 +52,15 @@ class Check:
         # Until a step has run, the summary must not look like a pass.
         self.outcomes.update({step.name: Outcome(step.name, "not run") for step in chosen})
         for index, step in enumerate(chosen):
-            share = step.weight / sum(later.weight for later in chosen[index:])
-            self.run(step, share, later_steps=len(chosen) - index - 1)
-        results = self.folder / "results"
-        if any(each.cases for each in self.outcomes.values() if not each.name.startswith("verify")):
-            plot = [str(ROOT / "scripts/plot"), str(results), "--output", str(self.folder / "report")]
+            outcome = self.run(step, sum(later.floor_s + STOP_S for later in chosen[index + 1 :]))
+            if step.name == "build-tests" and outcome.state != "passed":
+                break  # Only tests follow.
+        if results := [
+            str(path)
+            for path in (self.folder / "accept", self.folder / "results")
+            if any(path.glob("*.json"))
+        ]:
+            plot = [str(ROOT / "scripts/plot"), *results, "--output", str(self.folder / "report")]
             self.run(Step("report", plot), last=True)
 
     def summarize(self) -> str:
@@ -85,13 +90,16 @@ def check_machine(arguments: argparse.Namespace, folder: Path) -> int:
         )
         require(build_outcome, problem, folder)
     info = steps.fftbench_step("info", 1, ["info"], folder / "info.json")
-    require(check.run(info, share=1 / 4), "no GPU can be used", folder)
-    check.environment = read_result(info)["environment"]
+    require(check.run(info), "no GPU can be used", folder)
+    found = read_result(info)
+    check.environment = found["environment"]
+    gpus = found["per_rank"][0]["gpu"]["visible"]
 
     tests = steps.test_steps(build, arguments.quick)
     everything = [
-        *steps.timed_steps(folder, arguments.quick, arguments.set),
-        *steps.verify_steps(folder),
+        steps.accept_step(folder, gpus),
+        *steps.benchmark_steps(folder, arguments.quick, arguments.set),
+        *steps.verify_steps(folder, gpus),
         *tests,
     ]
     chosen = [step for step in everything if arguments.only.search(step.name)]
@@ -101,7 +109,7 @@ def check_machine(arguments: argparse.Namespace, folder: Path) -> int:
         chosen.insert(chosen.index(first_test), steps.test_build_step())
     check.run_all(chosen)
     print(f"\n{check.summarize()}\nEverything is in {folder}")
-    return 0 if all(outcome.good for outcome in check.outcomes.values()) else 1
+    return {"passed": 0, "failed": 1, "inconclusive": 4}[verdict_of(check.outcomes.values())]
 
 
 def seconds(text: str) -> float:
@@ -119,14 +127,14 @@ def pattern(text: str) -> re.Pattern[str]:
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        description="Builds fftbench, and runs its benchmarks, verify and its tests on this machine's GPUs.",
-        epilog="It exits 1 if a step fails or hangs, and 3 without a GPU. docs/commands.md has the details.",
+        description="Builds fftbench, and runs accept, its benchmarks and its tests on this machine's GPUs.",
+        epilog="It exits 1 if a step fails or hangs, 3 without a GPU, and 4 if it can't tell.",
     )
     add = parser.add_argument
     add("--quick", action="store_true", help="end within 8 minutes, with as much of each step as fits")
     add("--output", type=Path, metavar="FOLDER", help="a new folder (default: results/gpu-check-DATE-TIME)")
     add("--only", type=pattern, default="", metavar="REGEX", help="run only the steps whose names match")
-    add("--set", action="append", default=[], metavar="KEY=VALUE", help="a config key for the timed steps")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="a config key for the benchmarks")
     add("--time", type=seconds, metavar="SECONDS", help="share this much time among the steps")
     add("--step-time", type=seconds, default=STEP_S, metavar="SECONDS", help="when a step counts as hung")
     add("--no-build", action="store_true", help="use the build as it is")

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import re
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BACKENDS = ("nccl", "mpi", "mpi-p2p", "peer")
+ACCEPT_S = 600
 SANITIZERS = r"^gpu\.(memcheck|racecheck|synccheck)$"
 
 # Without it mpirun gives each rank one core, for its kernels' compiler and its reference.
@@ -20,8 +21,18 @@ UNBOUND = "export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default
 class Step:
     name: str
     command: list[str]
-    weight: int = 1  # Its share of a limited time.
+    floor_s: float = (
+        1  # With less it isn't started: NCCL's start and the first kernels' compiling come first.
+    )
     result: Path | None = None  # The result JSON that it writes.
+
+    @property
+    def advice(self) -> str:
+        return f"run it alone with --only '^{self.name}$'"
+
+    def command_within(self, limit_s: float) -> list[str]:
+        """accept keeps to a budget, and is told of one that leaves time to start and to overrun."""
+        return self.command + [f"--budget={min(0.8 * limit_s, ACCEPT_S):.3g}"] * (self.name == "accept")
 
 
 def with_setup(commands: str, *arguments: str) -> list[str]:
@@ -38,12 +49,12 @@ def build_step() -> Step:
 
 
 def test_build_step() -> Step:
-    return Step("build-tests", with_setup('compile "$build" gpu_device_tests libfftbench'), 6)
+    return Step("build-tests", with_setup('compile "$build" gpu_device_tests libfftbench'), 40)
 
 
-def fftbench_step(name: str, ranks: int, arguments: list[str], result: Path, weight: int = 1) -> Step:
+def fftbench_step(name: str, ranks: int, arguments: list[str], result: Path, floor_s: float = 1) -> Step:
     words = [str(ranks), *arguments, "--require", "gpu", "--output", str(result)]
-    return Step(name, with_setup(f'{UNBOUND}; launch "$build" "$@"', *words), weight, result)
+    return Step(name, with_setup(f'{UNBOUND}; launch "$build" "$@"', *words), floor_s, result)
 
 
 def test_steps(build: Path, quick: bool) -> list[Step]:
@@ -53,34 +64,35 @@ def test_steps(build: Path, quick: bool) -> list[Step]:
     # In a build without tests the one that stands for them fails, so that their lack isn't taken for a pass.
     names = [test["name"] for test in json.loads(listing)["tests"]] or ["gpu.device"]
     return [
-        Step(f"test-{name}", [*ctest, "--verbose", "--no-tests=error", "-R", f"^{re.escape(name)}$"], 3)
+        Step(f"test-{name}", [*ctest, "--verbose", "--no-tests=error", "-R", f"^{re.escape(name)}$"], 20)
         for name in names
         if not (quick and re.match(SANITIZERS, name))
     ]
 
 
-def verify_steps(folder: Path) -> list[Step]:
-    steps = []
-    for ranks in (1, 2, 4):
-        for backend in BACKENDS:
-            name = f"verify-{backend}-{ranks}"
-            arguments = ["verify", "--set", "device=gpu", "--set", f"backend={backend}"]
-            steps.append(fftbench_step(name, ranks, arguments, folder / "verify" / f"{name}.json"))
-    return steps
+def accept_step(folder: Path, gpus: int) -> Step:
+    output = folder / "accept"
+    step = fftbench_step("accept", gpus, ["accept", "--set", "device=gpu"], output, 100)
+    return replace(step, result=output / "accept.json")
 
 
-def timed_steps(folder: Path, quick: bool, settings: list[str]) -> list[Step]:
-    """The main job, then the benchmarks."""
+def verify_steps(folder: Path, gpus: int) -> list[Step]:
+    """Pencils need 4 ranks. Where accept has fewer, each backend gets a job whose ranks share the GPUs."""
 
-    def step(name: str, ranks: int, config: Path, own: list[str], weight: int) -> Step:
+    def step(backend: str) -> Step:
+        arguments = ["verify", "--set", "device=gpu", "--set", f"backend={backend}"]
+        return fftbench_step(f"verify-{backend}", 4, arguments, folder / "verify" / f"{backend}.json", 25)
+
+    return [step(backend) for backend in BACKENDS if gpus < 4]
+
+
+def benchmark_steps(folder: Path, quick: bool, settings: list[str]) -> list[Step]:
+    def step(name: str, floor_s: float) -> Step:
         brief = ["validate=distributed", "iterations=10"] if quick else []
-        flags = [word for setting in (*own, *brief, *settings) for word in ("--set", setting)]
-        arguments = ["--config", str(config), *flags]
-        return fftbench_step(name, ranks, arguments, folder / "results" / f"{name}.json", weight)
+        flags = [word for setting in (f"name={name}", *brief, *settings) for word in ("--set", setting)]
+        arguments = ["--config", str(ROOT / "configs/benchmarks" / f"{name}.json"), *flags]
+        return fftbench_step(name, 1, arguments, folder / "results" / f"{name}.json", floor_s)
 
-    cube = ROOT / "configs/cube512.json"
-    benchmarks = sorted((ROOT / "configs/benchmarks").glob("gpu-*.json"), reverse=True)
-    return [
-        *(step(f"cube512-{name}", 4, cube, [f"backend={name}"], 3) for name in ("nccl", "mpi", "peer")),
-        *(step(path.stem, 1, path, [f"name={path.stem}"], 4) for path in benchmarks),
-    ]
+    floors_s = {"gpu-speed": 40, "gpu-convolve-lines": 20}
+    others = sorted({path.stem for path in (ROOT / "configs/benchmarks").glob("gpu-*.json")} - set(floors_s))
+    return [step(*each) for each in (floors_s | dict.fromkeys([] if quick else others, 20)).items()]

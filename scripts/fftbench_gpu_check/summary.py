@@ -7,7 +7,9 @@ import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-from .outcome import Json, Outcome
+from .outcome import Json, Outcome, verdict_of
+
+HEADLINES = {"passed": "Passed", "failed": "FAILED", "inconclusive": "Inconclusive"}
 
 
 def measurements(outcomes: list[Outcome]) -> list[Json]:
@@ -28,7 +30,7 @@ def measurements(outcomes: list[Outcome]) -> list[Json]:
                         "direction": direction,
                         "median_s": timing["median_s"],
                         "speedup": cufft["speedup"][direction] if cufft.get("status") == "passed" else None,
-                        "note": "ranks share a GPU" if case["shared_device"] else cufft.get("reason", ""),
+                        "note": "void: the machine was busy" if case.get("busy") else cufft.get("reason", ""),
                     }
                 )
     return rows
@@ -64,15 +66,20 @@ def speed_sections(rows: list[Json]) -> list[str]:
 def verdict(outcomes: list[Outcome]) -> str:
     states = [outcome.state for outcome in outcomes]
     counts = ", ".join(f"{states.count(state)} {state}" for state in dict.fromkeys(states))
-    return f"{'Passed' if all(outcome.good for outcome in outcomes) else 'FAILED'}: {counts}."
+    return f"{HEADLINES[verdict_of(outcomes)]}: {counts}."
 
 
 def write_summary(folder: Path, environment: Json, outcomes: list[Outcome]) -> str:
     """Writes summary.json and summary.md, and returns the latter's text."""
     rows = measurements(outcomes)
     steps = [{key: value for key, value in vars(each).items() if key != "cases"} for each in outcomes]
-    passed = all(outcome.good for outcome in outcomes)
-    document = {"passed": passed, "environment": environment, "steps": steps, "measurements": rows}
+    document = {
+        "verdict": verdict_of(outcomes),
+        "passed": verdict_of(outcomes) == "passed",
+        "environment": environment,
+        "steps": steps,
+        "measurements": rows,
+    }
     (folder / "summary.json").write_text(json.dumps(document, indent=2) + "\n")
 
     keys = ("devices", "commit", "cuda", "cufft", "nccl", "mpi", "date")

@@ -7,6 +7,7 @@
 #include "bench/job/environment.h"
 #include "bench/job/launcher.h"
 #include "bench/job/runtime.h"
+#include "cli/accept/command.h"
 #include "cli/compare/command.h"
 #include "cli/config/command.h"
 #include "cli/early_gpu.h"
@@ -47,6 +48,7 @@ ExitCode with_outputs(const Options& options, std::optional<OutputClaim>& claim,
 
 ExitCode run_on_job(const Options& options) {
   Job job(MPI_COMM_WORLD, {.owns_gpus = true, .on_shared_gpu = let_nccl_share_gpus});
+  if (options.command == "accept") return accept_command(options, job);  // Its output is a folder.
   std::optional<OutputClaim> claim;
   job.world().together([&] {
     if (job.node().is_root()) remove_abandoned_shared_files();

@@ -23,11 +23,11 @@ constexpr const char* usage =
     R"(Without a command, "run" is meant. Start fftbench under srun or mpirun, or bare as one rank:
   fftbench --set shape=64x64x64
   mpirun -np 4 fftbench --config configs/cube512.json --output result.json
-  srun --mpi={} fftbench verify --require gpu,nccl --strict
+  srun --mpi={} fftbench accept --output accepted --require gpu,nccl
 )";
 
 constexpr const char* exit_codes = R"(  0  everything that ran passed, and something ran
-  1  a validation or an "expect" failed, compare found a regression, or links a slow link
+  1  a validation or an "expect" failed, compare found a regression, or links or accept a fault
   2  the command line, config or input file is wrong
   3  this machine can't do it: no such device or backend, too little memory, a time-out, an I/O error
   4  inconclusive: the machine was too busy, or the noise too large, to judge
@@ -136,6 +136,20 @@ void define_verify(CLI::App& app, Options& options) {
   add_result(command, options);
   command.add_flag("--thorough", options.thorough, "Add seeded random cases");
   add_junit(command, options);
+}
+
+void define_accept(CLI::App& app, Options& options) {
+  CLI::App& command =
+      *app.add_subcommand("accept", "Check, time and burn in this machine, and give one verdict");
+  add_text(command, "--output", options.output, "DIR",
+           "The folder for accept.json, junit.xml and each step's result")
+      ->required();
+  command.preparse_callback([&options](std::size_t) { options.budget_s = 600; });
+  command.add_option("--budget", options.budget_s, "The time for all steps")
+      ->type_name("SECONDS")
+      ->default_str("600");
+  add_config(command, options);
+  add_require(command, options);
 }
 
 void define_links(CLI::App& app, Options& options) {
@@ -269,7 +283,7 @@ std::optional<Options> parse(const Words& typed) {
   Options options;
   options.command_line = shell_line(typed);
   CLI::App app("Validates and times distributed 3D FFTs on CPUs and GPUs.", "fftbench");
-  for (const auto define : {define_run, define_plan, define_verify, define_links, define_tune,
+  for (const auto define : {define_run, define_accept, define_plan, define_verify, define_links, define_tune,
                             define_transform, define_compare, define_info, define_config}) {
     define(app, options);
   }

@@ -36,7 +36,7 @@ struct Options {
   // links
   std::optional<std::string> machine_output;
 
-  // tune
+  // tune and accept
   double budget_s = 60;
   std::optional<std::string> ranking;
 

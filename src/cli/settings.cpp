@@ -1,5 +1,6 @@
 #include "cli/settings.h"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "mpi/communicator.h"
@@ -33,6 +34,12 @@ Config load_settings(const Options& options, const std::vector<std::string>& key
   });
   world.broadcast(packed);
   return cases_from_json(Json::parse(packed)).cases.front();
+}
+
+void check_budget(double budget_s) {
+  if (!std::isfinite(budget_s) || budget_s <= 0)
+    throw InputError(
+        fmt::format("--budget {} is no time. Give the seconds that it may take, such as 60", budget_s));
 }
 
 }  // namespace fftbench

@@ -1,7 +1,6 @@
 """Accepting a machine: links, burn-ins, expectations, JUnit, and outputs that never mislead."""
 
 import json
-import signal
 import time
 from xml.etree import ElementTree
 
@@ -27,10 +26,29 @@ def wait_until(is_done):
 
 def test_links_names_the_way_that_is_delayed(fftbench, shim, tmp_path):
     options = ["--set", "device=cpu", "--output", "links.json", "--junit", "links.xml"]
-    run = fftbench("links", *options, ranks=3, prefix=shim("late_messages"), expect=1)
+    run = fftbench("links", *options, ranks=3, prefix=shim("late_messages", "scheduler_report"), expect=1)
     assert len(pairs(run.result["links"])) == 6
     assert (1, 2) in pairs(run.result["outliers"]) and "1 -> 2" in run.stdout
     assert junit_faults(tmp_path / "links.xml") == ["failure"]
+
+
+def test_links_says_first_that_the_machine_is_busy_and_blames_no_link(fftbench, shim, tmp_path):
+    options = [
+        "--set",
+        "device=cpu",
+        "--set",
+        "inject=slow-link",
+        "--output",
+        "links.json",
+        "--junit",
+        "links.xml",
+    ]
+    run = fftbench(
+        "links", *options, ranks=2, prefix=shim("scheduler_report"), env={"WAIT_SHARE": "0.9"}, expect=4
+    )
+    assert run.stdout.startswith("The machine was busy") and "Next: " in run.stdout
+    assert (run.result["verdict"], run.result["busy"], run.result["outliers"]) == ("inconclusive", True, [])
+    assert 'type="inconclusive"' in (tmp_path / "links.xml").read_text()
 
 
 def test_links_describes_the_machine_for_plan(fftbench):
@@ -45,33 +63,39 @@ def test_links_refuses_what_it_cannot_measure(fftbench):
     assert "shape" in fftbench("links", "--set", "shape=8^3", ranks=2, expect=2).stderr
 
 
-def test_a_burn_in_names_a_stall_and_fails_on_its_drift(fftbench, tmp_path):
+def test_a_burn_in_names_a_slow_spell_and_fails_on_its_drift(fftbench, shim, tmp_path):
     config = {**QUICK, "threads": 1, "duration_s": 7, "expect": {"max_drift": 3}}
-    (tmp_path / "c.json").write_text(json.dumps(config))
-    process = fftbench.start("--config", "c.json", "--output", "r.json", "--junit", "r.xml")
-    wait_until(lambda: (tmp_path / "r.json").exists())
-    time.sleep(2.5)
-    for _ in range(40):  # It runs for a twentieth of the time.
-        process.send_signal(signal.SIGSTOP)
-        time.sleep(0.06)
-        process.send_signal(signal.SIGCONT)
-        time.sleep(0.003)
-    run = fftbench.finish(process)
-    assert run.code == 1 and "max_drift" in run.case["reason"]
-    assert any(spell["start_s"] < 5 and spell["end_s"] > 2 for spell in run.case["burn_in"]["slow_spells"])
+    prefix = shim("made_up_clock", "scheduler_report")
+    run = fftbench.run(config, "--junit", "r.xml", prefix=prefix, env={"SLOW_FROM_S": "4"}, expect=1)
+    (spell,) = run.case["burn_in"]["slow_spells"]
+    assert (
+        "max_drift" in run.case["reason"]
+        and 3 < spell["start_s"] < 4.5
+        and spell["factor"] == pytest.approx(5)
+    )
     assert "a slow spell from" in run.stderr and junit_faults(tmp_path / "r.xml") == ["failure"]
 
 
-def test_expectations_fail_and_pass(fftbench):
+def test_an_expectation_on_a_busy_machine_is_inconclusive(fftbench, shim, tmp_path):
+    config = {**QUICK, "expect": {"max_median_s": 1e-12}}
+    run = fftbench.run(
+        config, "--junit", "r.xml", prefix=shim("scheduler_report"), env={"WAIT_SHARE": "0.9"}, expect=4
+    )
+    assert (run.case["status"], run.case["busy"]) == ("inconclusive", True) and run.case["next"] in run.stdout
+    assert 'type="inconclusive"' in (tmp_path / "r.xml").read_text()
+
+
+def test_expectations_fail_and_pass(fftbench, shim):
+    quiet = {"prefix": shim("scheduler_report"), "expect": 1}
     config = {
         **QUICK,
         "baselines": ["fftw"],
         "sweep": {"expect": [{"min_speedup": 1e-6}, {"min_speedup": 1e6}]},
     }
-    assert [case["status"] for case in fftbench.run(config, expect=1).cases] == ["passed", "failed"]
+    assert [case["status"] for case in fftbench.run(config, **quiet).cases] == ["passed", "failed"]
     limits = [{"max_rank_spread": 1e6}, {"max_rank_spread": 0}]
     config = {**QUICK, "inject": "slow-rank", "sweep": {"expect": limits}}  # Healthy ranks can tie.
-    assert [case["status"] for case in fftbench.run(config, ranks=2, expect=1).cases] == ["passed", "failed"]
+    assert [case["status"] for case in fftbench.run(config, ranks=2, **quiet).cases] == ["passed", "failed"]
     for key, needed in (("min_speedup", "baselines"), ("max_drift", "duration_s")):
         assert needed in fftbench.run({**QUICK, "expect": {key: 1}}, expect=2).stderr
 
@@ -105,10 +129,11 @@ def test_a_second_job_on_one_output_is_refused(fftbench, tmp_path, resume):
     fftbench(*second, expect=0)
 
 
-def test_compare_writes_junit_and_matches_across_limits(fftbench, tmp_path):
-    old = fftbench.run(QUICK).output
-    new = fftbench.run({**QUICK, "timeout_s": 50, "expect": {"max_median_s": 9}}).output
-    fftbench("compare", old, new, "--ignore", "name", "--threshold", "100000%", "--junit", "c.xml", expect=0)
+def test_compare_writes_junit_and_matches_across_limits(fftbench, shim, tmp_path):
+    config, prefix = {**QUICK, "threads": 1}, shim("made_up_clock", "scheduler_report")
+    old = fftbench.run(config, prefix=prefix).output
+    new = fftbench.run({**config, "timeout_s": 500, "expect": {"max_median_s": 9}}, prefix=prefix).output
+    fftbench("compare", old, new, "--ignore", "name", "--junit", "c.xml", expect=0)
     assert junit_faults(tmp_path / "c.xml") == []
     fftbench("compare", old, "absent.json", "--junit", "c.xml", expect=2)
     assert junit_faults(tmp_path / "c.xml") == ["error"]

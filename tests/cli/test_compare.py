@@ -49,8 +49,9 @@ def verdicts(run):
     return [entry["verdict"] for entry in run.cases]
 
 
-def test_a_real_result_passes_against_itself_and_fails_when_slowed(fftbench, tmp_path):
-    run = fftbench.run({"shape": [8, 8, 8], "iterations": 31, "sweep": {"workload": ["fft", "poisson"]}})
+def test_a_real_result_passes_against_itself_and_fails_when_slowed(fftbench, shim, tmp_path):
+    config = {"shape": [8, 8, 8], "threads": 1, "iterations": 31, "sweep": {"workload": ["fft", "poisson"]}}
+    run = fftbench.run(config, "--set", "device=cpu", prefix=shim("made_up_clock", "scheduler_report"))
     assert "2 same" in fftbench("compare", run.output, run.output, expect=0).stdout
     slowed = run.result
     timing = slowed["cases"][1]["timing"]["apply"]
@@ -67,7 +68,10 @@ def test_a_real_result_passes_against_itself_and_fails_when_slowed(fftbench, tmp
         (case(), case(0.005, inverse_s=0.013), "slower", 1),
         (case(), case(0.007), "faster", 0),
         (case(), case(0.0105), "same", 0),
-        (case(pattern=WILD), case(0.012, pattern=WILD), "same", 0),
+        (case(pattern=WILD), case(0.012, pattern=WILD), "inconclusive", 4),
+        (case(pattern=WILD), case(pattern=WILD[1:]), "inconclusive", 4),
+        ({**case(), "disturbance": 0.9}, {**case(0.39), "disturbance": 0.9}, "inconclusive", 4),
+        ({**case(), "disturbance": 0.9}, case(0.005), "inconclusive", 4),
         (case(), case(status="failed"), "newly failing", 1),
         (case(), case(status="error"), "newly failing", 1),
         (case(status="skipped"), case(status="failed"), "newly failing", 1),
@@ -82,6 +86,29 @@ def test_verdicts(compare, old, new, verdict, code):
     run = compare([old], [new], expect=code)
     assert verdicts(run) == [verdict]
     assert f"1 {verdict}." in run.stdout
+
+
+def test_inconclusive_says_why_and_what_next_but_a_regression_comes_first(compare, tmp_path):
+    busy = {**case(0.39), "disturbance": 0.9}
+    run = compare([case()], [busy], "--junit", "c.xml", expect=4)
+    (finding,) = run.result["findings"]
+    assert (run.result["verdict"], finding["kind"]) == ("inconclusive", "busy")
+    assert run.stdout.startswith(finding["reason"]) and finding["next"] in run.stdout
+    assert "No regression" not in run.stdout and 'type="inconclusive"' in (tmp_path / "c.xml").read_text()
+    assert (
+        compare([case(), case(ranks=4)], [busy, case(0.02, ranks=4)], expect=1).result["verdict"] == "failed"
+    )
+
+
+def test_a_busy_job_is_left_out_where_others_are_quiet(compare):
+    assert verdicts(compare([case()], [case(0.0101), {**case(0.39), "disturbance": 0.9}], expect=0)) == [
+        "same"
+    ]
+
+
+def test_a_result_may_be_called_accept(fftbench, tmp_path):
+    write(tmp_path / "mine/accept.json", [case()])
+    assert "1 same" in fftbench("compare", "mine", "mine/accept.json", expect=0).stdout
 
 
 def test_cases_match_by_request_and_ranks_in_any_order(compare):
@@ -114,7 +141,7 @@ def test_threshold(compare, threshold, code):
     compare([case()], [case(0.013)], f"--threshold={threshold}", expect=code)
 
 
-@pytest.mark.parametrize(("spread", "code"), [(0.01, 1), (0.3, 0)])
+@pytest.mark.parametrize(("spread", "code"), [(0.01, 1), (0.3, 4)])
 def test_spread_between_jobs_counts_as_noise(fftbench, compare, tmp_path, spread, code):
     old = [case(0.01 * (1 + spread * step)) for step in (-1, 0, 1)]
     new = [case(0.012 * (1 + spread * step)) for step in (-1, 0, 1)]

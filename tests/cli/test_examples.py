@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import BINARY, MPI_ENVIRONMENT, MPIEXEC, ROOT
+from conftest import BINARY, MPI_ENVIRONMENT, ROOT
 
 EXAMPLES = ROOT / "docs/examples"
 
@@ -16,24 +16,42 @@ def run(*command, cwd, **variables):
 
 
 def stand_in(tmp_path, settings):
-    """The program, with a short suite, and with these settings for a run."""
+    """The program, with these settings for a run. What links makes of this machine's times doesn't count."""
     path = tmp_path / "fftbench"
-    cases = f'verify) set -- "$@" --set backend=mpi --set engine=native ;; --*) set -- "$@" {settings} ;;'
+    cases = (
+        f'links) {BINARY} "$@"; case $? in 0|1|4) exit 0 ;; *) exit 1 ;; esac ;; *) set -- "$@" {settings} ;;'
+    )
     path.write_text(f'#!/bin/sh\ncase $1 in {cases} esac\nexec {BINARY} "$@"\n')
     path.chmod(0o755)
     return path
 
 
-def test_the_ci_job(tmp_path):
-    settings = {"LAUNCH": f"{MPIEXEC} -n 2", "PLOT": ROOT / "scripts/plot", "SHAPE": "16x16x16"}
-    done = run(
-        EXAMPLES / "ci.sh", cwd=tmp_path, FFTBENCH=stand_in(tmp_path, "--set iterations=3"), **settings
-    )
+def test_the_ci_job(tmp_path, shim):
+    def job(*settings, **variables):
+        path = tmp_path / "fftbench"
+        keys = " ".join(
+            f"--set {key}"
+            for key in ("device=cpu", "backend=mpi", "threads=1", "baselines=[cufft]", *settings)
+        )
+        path.write_text(f'#!/bin/sh\n[ "$1" = accept ] && set -- "$@" {keys}\nexec {BINARY} "$@"\n')
+        path.chmod(0o755)
+        launch = " ".join(shim("made_up_clock", "scheduler_report"))
+        return run(
+            EXAMPLES / "ci.sh",
+            cwd=tmp_path,
+            FFTBENCH=path,
+            LAUNCH=launch,
+            BUDGET=12,
+            CUDA_VISIBLE_DEVICES="",
+            **variables,
+        )
+
+    done = job(PLOT=ROOT / "scripts/plot")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert (tmp_path / "fftbench-ci/report/links.png").exists()
-    failing = stand_in(tmp_path, "--set iterations=3 --set expect.max_median_s=1e-12")
-    done = run(EXAMPLES / "ci.sh", cwd=tmp_path, FFTBENCH=failing, **settings)
-    assert done.returncode == 1 and "<failure" in (tmp_path / "fftbench-ci/compare.xml").read_text()
+    assert (tmp_path / "fftbench-ci/report/report.html").exists()
+    assert job(PLOT="true", WAIT_SHARE=0.9).returncode == 4
+    assert job("inject=nan", PLOT="true").returncode == 1
+    assert "<failure" in (tmp_path / "fftbench-ci/compare.xml").read_text()
 
 
 def test_the_reframe_tests(tmp_path):

@@ -132,9 +132,9 @@ def test_a_failure_names_the_bin_and_its_command_fails_alike(fftbench):
     assert again["validation"]["forward"]["worst"]["index"] == worst["index"]
 
 
-def test_expect_fails_a_slower_case_only(fftbench):
+def test_expect_fails_a_slower_case_only(fftbench, shim):
     sweep = {"expect": [{"max_median_s": 1000}, {"max_median_s": 1e-12}]}
-    fast, slow = fftbench.run({**QUICK, "sweep": sweep}, expect=1).cases
+    fast, slow = fftbench.run({**QUICK, "sweep": sweep}, prefix=shim("scheduler_report"), expect=1).cases
     assert fast["status"] == "passed"
     assert slow["status"] == "failed" and "max_median_s" in slow["reason"]
     assert slow["validation"]["forward"]["passed"] and slow["timing"]

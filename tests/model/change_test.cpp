@@ -53,6 +53,19 @@ TEST(Change, ThirtyPercentIsFound) {
   EXPECT_GT((NoisyMachine{3, 0.05, 0.05}.slower_in_1000(1.3, 0.1)), 970);
 }
 
+TEST(Change, TwiceAsSlowNeverPassesAndABusyMachineRaisesNoAlarm) {
+  for (NoisyMachine machine : {NoisyMachine{1, 0.1, 0.05}, {1, 0.1, 0.8}, {3, 0.15, 0.3}}) {
+    for (int i = 0; i < 300; i++) {
+      const std::vector<JobSamples> before = machine.run(1);
+      std::vector<JobSamples> after = machine.run(2);
+      const Trend trend = trend_of(estimate_change(before, after), 0.1);
+      EXPECT_TRUE(trend == Trend::slower || trend == Trend::noisy);
+      for (JobSamples& job : after) job.disturbance = 0.9;
+      EXPECT_EQ(trend_of(estimate_change(before, after), 0.1), Trend::noisy);
+    }
+  }
+}
+
 TEST(Change, OneWildJobHidesNothing) {
   const Change change = estimate_change(jobs_of({1.0, 1.01, 0.99}), jobs_of({1.3, 1.31, 9.0}));
   EXPECT_DOUBLE_EQ(change.ratio(), 1.31);

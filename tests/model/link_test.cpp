@@ -57,6 +57,19 @@ TEST(Links, ASlowRankAndASlowNodeAreNamed) {
   EXPECT_THAT(common_causes(links, find_outliers(links, links), nodes), ElementsAre(4));
 }
 
+TEST(Links, NoLinkIsBlamedForWhatWaitingMayExplain) {
+  const auto is_blamed = [](double slowness, double disturbance) {
+    const MeasuredLink typical{.bytes_per_s = 1e10, .latency_s = 1e-6};
+    return is_certain(
+        {{0, 1, LinkKind::same_node, 1e10 / slowness, 1e-6, disturbance, 2 * disturbance}, typical});
+  };
+  EXPECT_TRUE(is_blamed(3, 0.05));
+  EXPECT_FALSE(is_blamed(3, 0.19));
+  EXPECT_FALSE(is_blamed(10, 0.25));
+  EXPECT_TRUE(is_blamed(100, 0.25));
+  EXPECT_FALSE(is_blamed(1000, 0.9));
+}
+
 TEST(Pairing, RoundsAreOfDisjointPairsAndStayFew) {
   for (const auto& [ranks, ranks_per_node] : {std::pair(2, 2), {7, 4}, {32, 8}, {100, 6}, {4096, 8}}) {
     const std::vector<int> nodes = nodes_of(ranks, ranks_per_node);

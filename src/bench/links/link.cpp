@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "bench/measure/disturbance.h"
+
 namespace fftbench {
 
 std::string name_of(LinkKind kind) {
@@ -52,10 +54,13 @@ std::vector<Outlier> find_outliers(const std::vector<MeasuredLink>& links,
 }
 
 bool is_certain(const Outlier& outlier) {
+  // On a busy machine the waits may all have fallen on one way.
+  constexpr double busy_margin = 4;
   MeasuredLink at_best = outlier.link;
-  if (at_best.both_waits >= 1) return false;
-  at_best.bytes_per_s /= 1 - at_best.both_waits;
-  at_best.latency_s *= 1 - at_best.both_waits;
+  const double own_share = (1 - at_best.both_waits) / (is_busy(at_best.disturbance) ? busy_margin : 1);
+  if (own_share <= 0) return false;
+  at_best.bytes_per_s /= own_share;
+  at_best.latency_s *= own_share;
   return is_narrow(at_best, outlier.typical) || is_late(at_best, outlier.typical);
 }
 

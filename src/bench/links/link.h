@@ -39,7 +39,7 @@ std::vector<Outlier> find_outliers(const std::vector<MeasuredLink>& links,
                                    const std::vector<MeasuredLink>& typical);
 
 // Whether it would be an outlier even if all that its ranks waited for their cores had gone into its
-// messages.
+// messages, and on a busy machine by a wide margin.
 bool is_certain(const Outlier& outlier);
 
 // The members whose links to most of their partners, and to two at least, are among the outliers. Ranks are

@@ -140,6 +140,14 @@ void add_steps(const Json& document, ResultSet& set) {
   }
 }
 
+// A user's own result may have that name too. A damaged one is named when it is read as such a result.
+bool is_acceptance(const fs::path& path) try {
+  return path.filename() == "accept.json" && fs::exists(path) &&
+         member(read_json(path), "command") == "accept";
+} catch (const Damage&) {
+  return false;
+}
+
 class Reader {
  public:
   ResultSet take() { return std::move(set_); }
@@ -147,7 +155,7 @@ class Reader {
   void read(const fs::path& path) {
     std::error_code absent;
     const std::size_t before = files_;
-    if (path.filename() == "accept.json") return read_accept(path);
+    if (is_acceptance(path)) return read_accept(path);
     if (!fs::is_directory(path, absent)) return read_file(path, Stranger::refuse);
     try {
       read_folder(path, Stranger::warn);
@@ -167,7 +175,7 @@ class Reader {
   enum class Stranger { refuse, warn, ignore };
 
   void read_folder(const fs::path& folder, Stranger stranger) {
-    if (fs::exists(folder / "accept.json")) return read_accept(folder / "accept.json");
+    if (is_acceptance(folder / "accept.json")) return read_accept(folder / "accept.json");
     if (fs::exists(folder / "study.json")) stranger = Stranger::ignore;
     for (const fs::directory_entry& entry :
          std::set(fs::directory_iterator(folder), fs::directory_iterator())) {
@@ -179,7 +187,6 @@ class Reader {
   void read_accept(const fs::path& path) {
     const bool is_new = with_file(path, [&] {
       const Json document = read_json(path);
-      if (!document.contains("steps")) throw Damage("it lacks the list \"steps\"");
       flatten(document.at("environment"), set_.environments.emplace_back());
       add_steps(document, set_);
       return true;

@@ -111,18 +111,24 @@ std::string report_json(const std::vector<Capability>& all, const std::vector<st
 
 }  // namespace
 
-ExitCode info_command(const Options& options, Job& job) {
+std::string info_json(Job& job) {
   job.ask_cuda_aware();
   const std::vector<Capability> all = capabilities(job);
   const std::vector<std::string> warnings = job_warnings(job, DeviceKind::gpu);
-  const bool shared_gpu = job.shared_device(DeviceKind::gpu);
+  return report_json(all, warnings, job.shared_device(DeviceKind::gpu), job);
+}
+
+ExitCode info_command(const Options& options, Job& job) {
+  const std::string json = info_json(job);
+  const std::vector<Capability> all = capabilities(job);
+  const std::vector<std::string> warnings = job_warnings(job, DeviceKind::gpu);
   job.world().together([&] {
     if (!job.world().is_root()) return;
     if (options.output) check_writable(*options.output);
     if (options.output != "-") fmt::print("{}", report(all, job));
     std::fflush(stdout);
     for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
-    if (options.output) write_atomically(*options.output, report_json(all, warnings, shared_gpu, job));
+    if (options.output) write_atomically(*options.output, json);
   });
   return ExitCode::passed;
 }

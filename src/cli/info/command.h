@@ -8,6 +8,9 @@ namespace fftbench {
 
 class Job;
 
+// Collective. What --output writes.
+std::string info_json(Job& job);
+
 ExitCode info_command(const Options& options, Job& job);
 
 }  // namespace fftbench

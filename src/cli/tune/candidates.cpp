@@ -157,6 +157,26 @@ std::vector<Candidate> list_candidates(const std::vector<Config>& requests, cons
       "no strategy can run this case on this job. `fftbench run` with the same config says why");
 }
 
+Request with_needless_keys_dropped(Request request, const Resources& resources) {
+  const Problem problem = describe_request(request).problem;
+  const auto resolved = [&](const Request& asked) {
+    return tuned_values(resolved_request(asked, problem, resolve_strategy(asked, problem, resources)));
+  };
+  const std::array<std::string, 4> wanted = resolved(request);
+  const auto try_auto = [&](auto Request::*key) {
+    Request plainer = request;
+    plainer.*key = {};
+    if (resolved(plainer) == wanted) request = plainer;
+  };
+  try_auto(&Request::chunks);
+  try_auto(&Request::engine);
+  try_auto(&Request::combine);
+  try_auto(&Request::between_nodes);
+  try_auto(&Request::pdims);
+  try_auto(&Request::backend);
+  return request;
+}
+
 std::array<std::string, 4> tuned_values(const Request& request) {
   const auto count = [](const std::optional<int>& value) { return value ? std::to_string(*value) : "auto"; };
   std::vector<std::string> engines;

@@ -20,6 +20,9 @@ struct Candidate {
 std::vector<Candidate> list_candidates(const std::vector<Config>& requests, const Problem& problem,
                                        const Resources& resources);
 
+// With auto for each tuned key that auto resolves to the same strategy.
+Request with_needless_keys_dropped(Request request, const Resources& resources);
+
 // The values of pdims, backend, engine and chunks. Peer's has what goes with it, as in "peer+nccl+combine".
 std::array<std::string, 4> tuned_values(const Request& request);
 

@@ -4,16 +4,15 @@
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "bench/case/log.h"
 #include "bench/case/progress.h"
-#include "bench/case/run_case.h"
 #include "bench/job/advice.h"
 #include "bench/job/progress_meter.h"
 #include "bench/result/result_file.h"
 #include "cli/settings.h"
 #include "cli/verify/report.h"
+#include "cli/verify/suite.h"
 #include "engine/job.h"
 #include "support/text.h"
 
@@ -21,50 +20,6 @@ namespace fftbench {
 namespace {
 
 constexpr double junit_every_s = 5;
-
-// What is asked for by name must be usable. Of the rest, `left_out` gets a line for each that isn't.
-std::vector<VerifyTarget> usable_targets(const Config& settings, Job& job, std::string& left_out) {
-  if (settings.request.device == DeviceKind::cpu && settings.request.backend == Backend::nccl) {
-    throw InputError(R"(backend "nccl" runs only on GPUs, but device is "cpu"; leave one of them out)");
-  }
-  std::vector<VerifyTarget> targets;
-  std::string last_reason;
-  const auto usable = [&](const std::string& name, const std::string& reason) {
-    if (reason.empty()) return true;
-    last_reason = fmt::format("{}: {}", name, reason);
-    left_out += fmt::format("not checked: {}\n", last_reason);
-    return false;
-  };
-  for (const DeviceKind device : {DeviceKind::cpu, DeviceKind::gpu}) {
-    if (settings.request.device.value_or(device) != device ||
-        !usable(name_of(device), job.unusable_reason(device)))
-      continue;
-    for (const Backend backend : {Backend::nccl, Backend::mpi, Backend::mpi_p2p, Backend::peer}) {
-      if (settings.request.backend.value_or(backend) != backend) continue;
-      if (device == DeviceKind::cpu && backend == Backend::nccl) continue;
-      const std::string name = fmt::format("{} on the {}", name_of(backend), name_of(device));
-      if (usable(name, job.unusable_reason(backend, device))) targets.push_back({device, backend});
-    }
-  }
-  if (targets.empty()) throw MachineError("can't verify " + last_reason);
-  return targets;
-}
-
-// The case passes if the validation failed.
-void judge_planted_fault(CaseResult& result) {
-  const std::string fault = name_of(*result.requested.inject);
-  if (result.status == Status::failed && result.validation.forward && !result.validation.forward->passed) {
-    result.warnings.push_back(fmt::format(R"(the planted fault "{}" was caught: {})", fault, result.reason));
-    result.status = Status::passed;
-    result.code = ExitCode::passed;
-    result.reason.clear();
-    result.reproducer.reset();
-  } else if (result.status == Status::passed || result.status == Status::failed) {
-    result.status = Status::failed;
-    result.code = ExitCode::failed;
-    result.reason = fmt::format(R"(the planted fault "{}" was not caught in the output)", fault);
-  }
-}
 
 void write_junit(const Options& options, const Communicator& world,
                  const std::vector<VerifyOutcome>& outcomes, const std::string& unfinished) {
@@ -99,9 +54,7 @@ void run_suite(const std::vector<VerifyCase>& cases, const Options& options, Job
   for (const VerifyCase& entry : cases) {
     meter.begin(text::printable(entry.config.name), expected_s(entry));
     log.begin(entry.config);
-    CaseResult result =
-        run_case(entry.config, job, {.details = false, .progress = entry.config.duration_s.has_value()});
-    if (entry.group == VerifyGroup::faults) judge_planted_fault(result);
+    CaseResult result = run_verify_case(entry, job);
     log.add(result);
     outcomes.push_back({entry.group, std::move(result)});
     if (!world.any(watch.seconds() - written_s > junit_every_s)) continue;
@@ -123,8 +76,11 @@ ExitCode verify_command(const Options& options, Job& job) {
                     .thorough = options.thorough};
   if (scope.settings.request.engine.size() > 1)
     throw InputError(R"(verify takes one engine for all axes; give "native" or "vendor")");
+  const VerifyTargets targets = find_targets(scope.settings.request, job);
+  scope.targets = targets.usable;
   std::string left_out;
-  scope.targets = usable_targets(scope.settings, job, left_out);
+  for (const UnusableTarget& target : targets.unusable)
+    left_out += fmt::format("not checked: {}: {}\n", target.name, target.reason);
   const std::vector<VerifyCase> cases = verify_cases(scope);
 
   CaseLog log(options.output, job);
