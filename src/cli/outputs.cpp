@@ -54,6 +54,22 @@ std::optional<Json> sound_result(const std::string& path) try {
   return std::nullopt;
 }
 
+// Gives the copy's path.
+std::string copy_as_earlier(const std::string& path) {
+  std::string copy_path = path + ".earlier";
+  for (int number = 2; fs::exists(copy_path); number++)
+    copy_path = fmt::format("{}.earlier-{}", path, number);
+  remove_partial_copies(copy_path);
+  StagedFile copy(copy_path, static_cast<Index>(fs::file_size(path)));
+  fs::copy_file(path, copy.staged_path(), fs::copy_options::overwrite_existing);
+  copy.replace();
+  return copy_path;
+}
+
+void note_copy(const std::string& path, const std::string& copy_path) {
+  print_note(fmt::format("note: what {} held before is now in {}", path, copy_path));
+}
+
 }  // namespace
 
 // One file that a command writes, with its lock and the copy of what it held.
@@ -75,15 +91,10 @@ class ClaimedFile : Immovable {
     if (!reason.empty() && (is_untouched || resumes_)) note_interruption(reason);
     if (is_untouched && !has_placeholder_) return static_cast<void>(fs::remove(copy_path_));
     if (code == ExitCode::passed) remove_superseded_copies();
-    if (fs::exists(copy_path_))
-      print_note(fmt::format("note: what {} held before is now in {}", path_, copy_path_));
+    if (fs::exists(copy_path_)) note_copy(path_, copy_path_);
   }
 
  private:
-  std::string copy_path(int number) const {
-    return number == 1 ? path_ + ".earlier" : fmt::format("{}.earlier-{}", path_, number);
-  }
-
   void keep_copy(const Json& environment) {
     const Json earlier = json_in(path_);
     const Content content = content_of(earlier);
@@ -95,14 +106,8 @@ class ClaimedFile : Immovable {
       return;  // There is nothing in it to keep, or to be misled by.
     }
 
-    int number = 1;
-    while (fs::exists(copy_path(number))) number++;
     left_text_ = start_of(path_, fs::file_size(path_));
-    remove_partial_copies(copy_path(number));
-    StagedFile copy(copy_path(number), std::ssize(left_text_));
-    fs::copy_file(path_, copy.staged_path(), fs::copy_options::overwrite_existing);
-    copy.replace();
-    copy_path_ = copy_path(number);
+    copy_path_ = copy_as_earlier(path_);
     if (!is_verdict(content)) return;
 
     left_text_ = json_text({{"schema_version", schema_version},
@@ -128,7 +133,8 @@ class ClaimedFile : Immovable {
 
   void remove_superseded_copies() const {
     std::vector<fs::path> copies = numbered_files(path_ + ".earlier-", "0123456789");
-    if (fs::exists(copy_path(1))) copies.emplace_back(copy_path(1));
+    copies.emplace_back(path_ + ".earlier");
+    std::erase_if(copies, [](const fs::path& copy) { return !fs::is_regular_file(copy); });
     if (copies.empty()) return;
     const Json present = json_in(path_);
     if (content_of(present) == Content::result && present.value("complete", Json()) != true) return;
@@ -165,9 +171,11 @@ void mark_junit(const Options& options, const std::string& reason) {
   if (!options.junit) return;
   check_writable(*options.junit);
   if (is_stream(*options.junit)) return;
-  if (start_of(*options.junit, 1) == "{" || is_binary(*options.junit))
+  const std::string start = start_of(*options.junit, 1);
+  if (start == "{" || is_binary(*options.junit))
     throw InputError(
         fmt::format("--junit {} would overwrite JSON or HDF5 data. Choose another path", *options.junit));
+  if (!start.empty() && start != "<") note_copy(*options.junit, copy_as_earlier(*options.junit));
   remove_partial_copies(*options.junit);
   write_atomically(*options.junit, junit_text(options.command, {}, reason));
 }

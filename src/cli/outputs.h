@@ -17,7 +17,7 @@ namespace fftbench {
 void refuse_shared_paths(const Options& options);
 
 // Makes an existing JUnit file, or a new one, say that the command has not finished, and why. Throws
-// InputError if the path holds anything else.
+// InputError if the path holds JSON or binary data. Other text that is no XML is kept as NAME.earlier.
 void mark_junit(const Options& options, const std::string& reason);
 
 class ClaimedFile;

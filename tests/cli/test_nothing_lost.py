@@ -108,15 +108,28 @@ def test_files_of_other_programs_survive(fftbench, tmp_path):
     assert names(tmp_path) == ["f.mat", "notes.txt"]
     fftbench(*OTHERS["plan"], "notes.txt", expect=0)
     assert (tmp_path / "notes.txt.earlier").read_text() == "precious"
+    (tmp_path / "job.sh").write_text("precious")
+    for _ in range(2):
+        fftbench(*CASE, "--junit", "job.sh", expect=0)
+    assert [path.read_text() for path in tmp_path.glob("job.sh.*")] == ["precious"]
 
 
-def test_sigterm_removes_the_partial_copy_at_once(fftbench, tmp_path, shim):
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
+def test_a_signal_removes_the_partial_copy_at_once(fftbench, tmp_path, shim, ending):
     store(tmp_path / "f.h5", x=field((48, 48, 48)))
-    run = fftbench(
-        "transform", "f.h5", "s.h5", *CPU, "--output", "r.json", prefix=shim("terminated_while_writing")
-    )
-    assert run.code == -signal.SIGTERM and "writing s.h5" in run.result["interrupted"]
+    prefix = ["env", "--default-signal", f"ENDING_SIGNAL={ending.value}", *shim("terminated_while_writing")]
+    run = fftbench("transform", "f.h5", "s.h5", *CPU, "--output", "r.json", prefix=prefix, expect=-ending)
+    assert ending.name in run.result["interrupted"] and "writing s.h5" in run.result["interrupted"]
     assert names(tmp_path) == ["f.h5", "r.json"]
+
+
+def test_nohup_still_protects_a_job(fftbench, tmp_path):
+    os.mkfifo(tmp_path / "config.json")
+    process = fftbench.start("--config", "config.json", *CASE, "--set", "duration_s=1", prefix=["nohup"])
+    with open(tmp_path / "config.json", "w") as config:  # It opens once the job has begun.
+        process.send_signal(signal.SIGHUP)
+        config.write("{}")
+    assert fftbench.finish(process, 120).code == 0
 
 
 def test_the_next_run_removes_what_a_kill_has_left(fftbench, tmp_path, shim):

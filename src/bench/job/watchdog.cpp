@@ -51,7 +51,8 @@ class Watchdog final : public Watcher {
     const double time_s = now_s();
     progress_s = time_s;
     state.active_s.store(time_s, std::memory_order_relaxed);
-    if (time_s - listened_s >= ProgressWatch::interval_s(state.timeout_s) || state.terminated) listen(time_s);
+    if (time_s - listened_s >= ProgressWatch::interval_s(state.timeout_s) || state.ending_signal != 0)
+      listen(time_s);
   }
 
   void still_waiting(double& start_s) override {

@@ -21,7 +21,7 @@ struct State {
   std::atomic<double> timeout_s = 600;
   std::atomic<const char*> step = nullptr;  // Of the innermost wait.
   std::atomic<double> active_s = 0;         // When the main thread last polled or made progress.
-  std::atomic<bool> terminated = false;     // By SIGTERM.
+  std::atomic<int> ending_signal = 0;       // Once one has come.
   std::atomic<bool> finalizing = false;
   std::atomic<ExitCode> abort_code = ExitCode::passed;  // Until this rank knows of an abort.
   int rank = 0;

@@ -4,6 +4,7 @@
 #include <semaphore.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <bit>
 #include <csignal>
 
@@ -18,6 +19,17 @@ namespace {
 using namespace watchdog;
 
 constexpr long look_every_ns = 250'000'000;
+
+struct EndingSignal {
+  int number;
+  const char* name;
+  const char* cause;
+};
+
+constexpr EndingSignal ending_signals[] = {
+    {SIGTERM, "SIGTERM", "the job was cancelled or reached its time limit, or another rank died"},
+    {SIGINT, "SIGINT", "the job was interrupted"},
+    {SIGHUP, "SIGHUP", "the job lost its terminal"}};
 
 sem_t wake{};
 std::atomic<bool> stopping = false;
@@ -35,13 +47,12 @@ void check_blocked_wait() {
                         step, activity_note(), state.rank, state.timeout_s.load()));
 }
 
-[[noreturn]] void end_on_sigterm() {
+[[noreturn]] void end_on_signal(int number) {
+  const EndingSignal& ending = *std::ranges::find(ending_signals, number, &EndingSignal::number);
   // The signal may be the launcher's answer to an abort whose notice the main thread has yet to read.
   sleep_s(election_s);
   const bool first = claim_ending();
-  const std::string message =
-      fmt::format("ended by SIGTERM{}: the job was cancelled or reached its time limit, or another rank died",
-                  activity_note());
+  const std::string message = fmt::format("ended by {}{}: {}", ending.name, activity_note(), ending.cause);
   if (first) {
     const bool root_died = root_process != 0 && kill(root_process, 0) != 0;
     if (state.rank == 0 || root_died) print_error(message);
@@ -54,9 +65,9 @@ void check_blocked_wait() {
   set_status_line("");
   remove_temporary_files();
   if (state.abort_code != ExitCode::passed) std::_Exit(static_cast<int>(state.abort_code.load()));
-  std::signal(SIGTERM, SIG_DFL);
-  std::raise(SIGTERM);
-  std::_Exit(128 + SIGTERM);
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+  std::_Exit(128 + number);
 }
 
 void keep_watch() {
@@ -68,16 +79,28 @@ void keep_watch() {
     until.tv_sec += until.tv_nsec / 1'000'000'000;
     until.tv_nsec %= 1'000'000'000;
     sem_timedwait(&wake, &until);
-    if (state.terminated) end_on_sigterm();
+    if (state.ending_signal != 0) end_on_signal(state.ending_signal);
     // A job that was suspended as a whole has not stalled.
     if (now_s() - asleep_s > pause_s) state.active_s = now_s();
     check_blocked_wait();
   }
 }
 
-void on_sigterm(int /*signal*/) {
-  state.terminated = true;
+void on_signal(int number) {
+  state.ending_signal = number;
   sem_post(&wake);
+}
+
+// What nohup or a shell has set to be ignored stays so. A launcher's SIGTERM must always work.
+void handle_ending_signals(void (*handler)(int)) {
+  for (const EndingSignal& ending : ending_signals) {
+    struct sigaction action {};
+    sigaction(ending.number, nullptr, &action);
+    if (action.sa_handler == SIG_IGN && ending.number != SIGTERM) continue;
+    action.sa_handler = handler;
+    action.sa_flags = SA_RESTART;
+    sigaction(ending.number, &action, nullptr);
+  }
 }
 
 }  // namespace
@@ -95,10 +118,7 @@ WatchdogThread::WatchdogThread() : watch_(pulse_, pulse_.rank(), pulse_.size()) 
   thread_ = std::thread(keep_watch);
   pulse = &pulse_;
   watch = &watch_;
-  struct sigaction action {};
-  action.sa_handler = on_sigterm;
-  action.sa_flags = SA_RESTART;
-  sigaction(SIGTERM, &action, nullptr);
+  handle_ending_signals(on_signal);
 }
 
 void WatchdogThread::prepare_to_finalize() {
@@ -112,7 +132,7 @@ void WatchdogThread::prepare_to_finalize() {
 
 WatchdogThread::~WatchdogThread() {
   pulse = nullptr;
-  std::signal(SIGTERM, SIG_DFL);
+  handle_ending_signals(SIG_DFL);
   stopping = true;
   sem_post(&wake);
   thread_.join();

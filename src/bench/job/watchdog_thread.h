@@ -7,8 +7,8 @@
 
 namespace fftbench {
 
-// While it lives, waits are watched and SIGTERM is reported. Its thread covers what the main thread can't:
-// signals, and waits that block inside a library. It never calls MPI.
+// While it lives, waits are watched and a signal to end is reported. Its thread covers what the main thread
+// can't: signals, and waits that block inside a library. It never calls MPI.
 class WatchdogThread : Immovable {
  public:
   WatchdogThread();  // Collective.
