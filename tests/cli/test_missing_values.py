@@ -33,6 +33,8 @@ def gaps(module_fftbench):
         filled("rounded", 9.97e36, "f4", _FillValue=9.97e36)
         filled("narrow", 1e20, "f8", missing_value=np.float32(1e20))
         filled("listed", -2, "i4", missing_value=[-1, -2])
+        filled("text", -999.9, "f4", MissingValue="-999.9")
+        filled("whole", -9 - 8j, "c8", VALUES - 8j, FillValue=-9 - 8j)
         filled("nan", np.nan, "f8", _FillValue=np.nan)
         filled("imaginary", 1 - 999j, "c16", VALUES * 1j, _FillValue=-999.0)
         filled("packed", -999, "i2", _FillValue=np.int16(-999), scale_factor=0.5)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <functional>
 #include <limits>
 #include <numeric>
@@ -51,6 +52,26 @@ std::vector<Slab> selected_slabs(hid_t space) {
   return slabs;
 }
 
+// Some programs write the number as text.
+std::vector<double> numbers_in(hid_t dataset, const char* name) {
+  const std::optional<std::string> text = text_attribute(dataset, name);
+  if (!text) return number_attribute(dataset, name);
+  char* end = nullptr;
+  const double number = std::strtod(text->c_str(), &end);
+  if (end == text->c_str()) return {};
+  return {number};
+}
+
+std::optional<std::complex<double>> complex_in(hid_t dataset, const char* name, hid_t wide_type) {
+  if (H5Aexists(dataset, name) <= 0) return std::nullopt;
+  const Handle attribute(H5Aopen(dataset, name, H5P_DEFAULT));
+  std::complex<double> value(NAN, NAN);  // HDF5 skips a member of another name.
+  if (H5Sget_simple_extent_npoints(*Handle(H5Aget_space(*attribute))) != 1 ||
+      H5Aread(*attribute, wide_type, &value) < 0)
+    return std::nullopt;
+  return value;
+}
+
 }  // namespace
 
 bool FillValue::matches(std::complex<double> stored) const {
@@ -65,16 +86,19 @@ bool FillValue::matches(std::complex<double> stored) const {
 
 std::vector<FillValue> fill_values(hid_t dataset) {
   const NumberType type = inspect(dataset).type;
+  const bool is_compound = type.element.complex && !type.is_paired;
+  const Handle wide_type = memory_type(type, Scalar::float64);
   std::vector<FillValue> fills{{{netcdf_default_fill, netcdf_default_fill}}};
-  for (const char* attribute : {"_FillValue", "missing_value"}) {
-    for (const double value : number_attribute(dataset, attribute)) {
+  for (const char* attribute : {"_FillValue", "missing_value", "FillValue", "MissingValue"}) {
+    for (const double value : numbers_in(dataset, attribute)) {
       const bool is_far = std::abs(value) >= far_fill && std::abs(value) <= std::numeric_limits<float>::max();
       fills.push_back({{value, value}, is_far || type.element.scalar == Scalar::float32});
     }
+    if (const auto value = is_compound ? complex_in(dataset, attribute, *wide_type) : std::nullopt)
+      fills.push_back({*value, type.element.scalar == Scalar::float32, true});
   }
   std::complex<double> own;
-  H5Pget_fill_value(*Handle(H5Dget_create_plist(dataset)), *memory_type(type, Scalar::float64), &own);
-  const bool is_compound = type.element.complex && !type.is_paired;
+  H5Pget_fill_value(*Handle(H5Dget_create_plist(dataset)), *wide_type, &own);
   if (!is_compound) own.imag(own.real());
   if (own != 0.0) fills.push_back({own, false, is_compound});
   return fills;

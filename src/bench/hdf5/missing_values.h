@@ -18,8 +18,7 @@ struct FillValue {
   bool matches(std::complex<double> stored) const;
 };
 
-// Those of the attributes _FillValue and missing_value, the dataset's own unless that is 0, and netCDF's
-// default.
+// Those of attributes such as _FillValue, the dataset's own unless that is 0, and netCDF's default.
 std::vector<FillValue> fill_values(hid_t dataset);
 
 // A box in a dataset's own dimensions.
