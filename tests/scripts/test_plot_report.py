@@ -50,6 +50,18 @@ def test_an_acceptance_opens_with_verdict_machine_date_fault_and_remedy(tmp_path
     assert best["speed over the defaults"] == "1.5×"
 
 
+def test_host_names_and_findings_stay_text(tmp_path, page_of):
+    folder, odd = acceptance(tmp_path / "<u>run", "slow-link"), "<i>a&amp;b"
+    for path in folder.glob("*.json"):
+        text = path.read_text()
+        for plain in ("n01", "alder", "Mend", "It is", "about", "a CPU", "chunks"):
+            text = text.replace(plain, odd)
+        path.write_text(text)
+    page = page_of(folder, acceptance(tmp_path / "other"))
+    assert not {"i", "u"} & set(page.tags) and "<u>run" in page.texts
+    assert all(f"{odd}{rest}" in page.text for rest in (" slow-link.", " links", '": 4', ", n0"))
+
+
 @pytest.mark.parametrize("name", [".", "accept.json"])
 def test_a_sound_machine(tmp_path, page_of, name):
     page = page_of(acceptance(tmp_path / "run") / name)
