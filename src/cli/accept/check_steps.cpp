@@ -120,8 +120,12 @@ void check_links(AcceptRun& run, StepRecord& step) {
         run.left_s() < 1.5 * cost_s)
       break;
   }
-  if (votes[Status::failed] > 0 && step.judgement.verdict() != Status::failed)
-    run.warn("one survey found a slow link, which the last did not. Run `fftbench links` a few times");
+  if (votes[Status::failed] == 0 || step.judgement.verdict() == Status::failed) return;
+  if (votes[Status::passed] > votes[Status::failed])
+    return run.warn(
+        "one survey found a slow link, which two others did not. Run `fftbench links` a few times");
+  step.judgement.add({Cause::noise, "One survey found a slow link, and the others could not settle it.",
+                      "Run `fftbench links` a few times."});
 }
 
 }  // namespace fftbench
