@@ -88,6 +88,7 @@ def test_a_busy_machine_is_named_first_and_gets_no_advice(sound, fftbench, shim)
     assert kinds(document) == ["busy"] and verdicts(document)["verify"] == "passed"
     assert run.stdout.startswith("The machine was busy") and "Next: " in run.stdout
     assert junit(run.output)["timing"] == "inconclusive"
+    assert document["steps"][STEPS.index("timing")]["summary"] == "its times are void"
     assert "The machine was busy" in fftbench("compare", sound[0].output, run.output).stdout
 
 

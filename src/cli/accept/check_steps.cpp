@@ -1,5 +1,6 @@
 // The steps that check the machine's parts: info, verify and links.
 #include <map>
+#include <set>
 
 #include "bench/case/baselines.h"
 #include "bench/case/log.h"
@@ -69,8 +70,12 @@ void verify_backends(AcceptRun& run, StepRecord& step) {
   CaseLog log(run.path_of(done.file), job);
   ProgressMeter meter({.name = "verify", .steps = suite.cases.size(), .budget_s = run.left_s()},
                       job.world().is_root());
+  // Without a verdict on the results the times are worth little, so it may take its share twice to reach one.
+  const double spare_s = run.left_s();
+  std::set<std::pair<DeviceKind, Backend>> reached;
   for (const VerifyCase& entry : suite.cases) {
-    if (run.left_s() <= 0) break;
+    if (run.left_s() + (done.cases.size() < suite.needed ? spare_s : 0) <= 0) break;
+    reached.emplace(*entry.config.request.device, *entry.config.request.backend);
     meter.begin(entry.config.name);
     log.begin(entry.config);
     log.add(done.cases.emplace_back(run_verify_case(entry, job)));
@@ -88,7 +93,7 @@ void verify_backends(AcceptRun& run, StepRecord& step) {
   }
   step.summary = fmt::format(
       "{} of {} passed, on {}", std::ranges::count(done.cases, Status::passed, &CaseResult::status),
-      text::counted(std::ssize(done.cases), "case"), text::counted(std::ssize(targets.usable), "backend"));
+      text::counted(std::ssize(done.cases), "case"), text::counted(std::ssize(reached), "backend"));
   if (done.cases.size() < suite.cases.size())
     step.summary += fmt::format("; no time for {} more", suite.cases.size() - done.cases.size());
 }

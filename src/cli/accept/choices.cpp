@@ -18,16 +18,16 @@ std::vector<Index> cube_edges(DeviceKind device, int ranks, double budget_s,
 OrderedSuite in_turns(const std::vector<VerifyCase>& cases) {
   constexpr int needed_turns = 4;
   std::map<std::tuple<VerifyGroup, DeviceKind, Backend, std::vector<Engine>>, int> turns_of_cell;
-  std::multimap<int, const VerifyCase*> by_turn;
+  std::multimap<std::pair<int, VerifyGroup>, const VerifyCase*> by_turn;
   for (const VerifyCase& entry : cases) {
     const Request& request = entry.config.request;
-    by_turn.emplace(turns_of_cell[{entry.group, *request.device, *request.backend, request.engine}]++,
-                    &entry);
+    const int turn = turns_of_cell[{entry.group, *request.device, *request.backend, request.engine}]++;
+    by_turn.emplace(std::pair(turn, entry.group), &entry);
   }
   OrderedSuite suite;
-  for (const auto& [turn, entry] : by_turn) {
+  for (const auto& [place, entry] : by_turn) {
     suite.cases.push_back(*entry);
-    if (turn < needed_turns) suite.needed++;
+    if (place.first < needed_turns) suite.needed++;
   }
   return suite;
 }

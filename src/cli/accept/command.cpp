@@ -4,6 +4,7 @@
 #include "bench/job/console.h"
 #include "bench/job/environment.h"
 #include "bench/job/progress_meter.h"
+#include "bench/measure/disturbance.h"
 #include "cli/accept/folder.h"
 #include "cli/accept/steps.h"
 #include "cli/settings.h"
@@ -62,6 +63,8 @@ void run_step(std::size_t index, AcceptRun& run) {
       throw;
     }
   }
+  if (is_busy(step.judgement.disturbance()) && step.judgement.verdict() != Status::failed)
+    step.summary = "its times are void";
   step.seconds = run.elapsed_s() - start_s;
 }
 
