@@ -33,6 +33,18 @@ def test_random_plans_on_the_cuda_stand_in(ranks, settings):
     random_plans(ranks, "gpu", 36, *nccl, prefix=prefix)
 
 
+@pytest.mark.skipif(not STAND_IN.exists(), reason="this build has no CUDA")
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_streams_graphs_and_contexts_on_the_cuda_stand_in(ranks, tmp_path):
+    require_mpi4py()
+    settings = [f"LD_PRELOAD={STAND_IN}", "FFTBENCH_CACHE_DIR=", "FAKE_CUDA_GPUS=3", "FAKE_MPI_CUDA_AWARE=1"]
+    settings += [f"FAKE_CUDA_TRACE={tmp_path}/trace", f"HAS_NCCL={'nccl' in run(FFTBENCH, '--version')}"]
+    options = ["-x", "-q", "-p", "no:cacheprovider", HERE / "gpu_cases.py"]
+    assert " passed" in mpirun(
+        ranks, "env", *settings, sys.executable, "-B", "-m", "mpi4py", "-m", "pytest", *options
+    )
+
+
 def test_only_the_c_functions_are_exported_under_a_versioned_soname():
     library = BUILD / "libfftbench.so"
     exported = {line.split()[-1] for line in run("nm", "-D", "--defined-only", library).splitlines()}

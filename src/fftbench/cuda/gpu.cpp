@@ -172,9 +172,22 @@ bool is_capturing(StreamHandle stream) {
 
 void make_stream_wait(StreamHandle waiter, StreamHandle first) {
   if (waiter == first) return;
-  const Event event = make_event();
-  check_cuda(cudaEventRecord(event.get(), static_cast<cudaStream_t>(first)), "record an event");
-  check_cuda(cudaStreamWaitEvent(static_cast<cudaStream_t>(waiter), event.get(), 0), "order two streams");
+  StreamMark mark;
+  mark.set(first);
+  mark.make_wait(waiter);
+}
+
+void StreamMark::set(StreamHandle stream) {
+  if (!event_) event_ = make_event();
+  check_cuda(cudaEventRecord(static_cast<cudaEvent_t>(event_.get()), static_cast<cudaStream_t>(stream)),
+             "record an event");
+}
+
+void StreamMark::make_wait(StreamHandle waiter) const {
+  if (!event_) return;
+  check_cuda(
+      cudaStreamWaitEvent(static_cast<cudaStream_t>(waiter), static_cast<cudaEvent_t>(event_.get()), 0),
+      "order two streams");
 }
 
 std::shared_ptr<GpuArena> make_gpu_arena(bool shared_gpu) { return std::make_shared<GpuArena>(!shared_gpu); }

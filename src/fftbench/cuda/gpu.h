@@ -66,6 +66,18 @@ bool is_capturing(StreamHandle stream);
 // What is enqueued on `waiter` from now on waits for what is on `first` now. The host doesn't wait.
 void make_stream_wait(StreamHandle waiter, StreamHandle first);
 
+// A place in a stream's work, which other streams can wait for even once that stream is gone. It needs an
+// OnGpu, and throws MachineError.
+class StreamMark {
+ public:
+  void set(StreamHandle stream);
+  // Nothing happens if it was never set.
+  void make_wait(StreamHandle waiter) const;
+
+ private:
+  std::shared_ptr<void> event_;
+};
+
 // For a job whose MPI takes device pointers; see cuda/arena.h.
 std::shared_ptr<GpuArena> make_gpu_arena(bool shared_gpu);
 

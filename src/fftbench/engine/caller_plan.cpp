@@ -90,6 +90,7 @@ CallerPlan::~CallerPlan() {
   variants_.clear();
   workspace_.reset();
   hardware_.reset();
+  last_call_ = {};
 }
 
 void CallerPlan::abandon() {
@@ -260,8 +261,10 @@ void CallerPlan::run(Operation operation, const CallerArray& source, const Calle
   if (is_on_gpu) turn.emplace(context_->job, world_);
   KnownCall& call = known ? calls_[*known] : learn(form);
   const Memory& memory = call.memory.at(arrays, workspace, world_.rank());
+  if (is_on_gpu) last_call_.make_wait(stream.value_or(nullptr));
   call.variant->prepared->enqueue(form.program, {memory, stream.value_or(nullptr)}, options.after_step);
   if (!stream) device().synchronize(nullptr);
+  if (stream && is_on_gpu) last_call_.set(*stream);
   has_kernel_ = has_kernel_ || form.program == ProgramId::setup;
 }
 

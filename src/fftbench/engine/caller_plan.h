@@ -128,6 +128,7 @@ class CallerPlan : Immovable {
   std::atomic<int> callers_ = 0;
   std::byte* usual_workspace_ = nullptr;
   std::optional<StreamHandle> usual_stream_;
+  StreamMark last_call_;  // The next must follow it, since they share memory and the fence.
   bool has_kernel_ = false;
 };
 

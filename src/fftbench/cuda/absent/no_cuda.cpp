@@ -24,6 +24,10 @@ bool is_capturing(StreamHandle /*stream*/) { return false; }
 
 void make_stream_wait(StreamHandle /*waiter*/, StreamHandle /*first*/) { throw MachineError(reason); }
 
+void StreamMark::set(StreamHandle /*stream*/) { throw MachineError(reason); }
+
+void StreamMark::make_wait(StreamHandle /*waiter*/) const { throw MachineError(reason); }
+
 std::shared_ptr<GpuArena> make_gpu_arena(bool /*shared_gpu*/) { throw MachineError(reason); }
 
 Index gpu_free_bytes(const GpuArena* /*arena*/) { return 0; }
