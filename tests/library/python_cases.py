@@ -332,14 +332,46 @@ class Foreign:
         return self.array.__dlpack_device__()
 
 
-def copy_on_gpu(array, host, to_gpu):
+Pointer = ctypes.c_void_p
+
+
+class Tensor(ctypes.Structure):
+    """DLPack's."""
+
+    _fields_ = (
+        ("data", Pointer),
+        ("device_ndim_and_dtype", ctypes.c_int * 4),
+        ("shape", Pointer),
+        ("strides", Pointer),
+        ("byte_offset", ctypes.c_uint64),
+    )
+
+
+def tensor_in(capsule):
+    ctypes.pythonapi.PyCapsule_GetPointer.restype = ctypes.POINTER(Tensor)
+    return ctypes.pythonapi.PyCapsule_GetPointer(ctypes.py_object(capsule), b"dltensor")[0]
+
+
+def cuda(name, *arguments):
     assert "LD_PRELOAD" in os.environ
-    capsule, cuda, pointer = array.__dlpack__(), ctypes.CDLL(None), ctypes.c_void_p
-    ctypes.pythonapi.PyCapsule_GetPointer.restype = ctypes.POINTER(pointer)
-    ends = [pointer(ctypes.pythonapi.PyCapsule_GetPointer(ctypes.py_object(capsule), b"dltensor")[0])]
-    ends.insert(int(to_gpu), pointer(host.ctypes.data))
-    assert cuda.cudaMemcpyAsync(*ends, ctypes.c_size_t(host.nbytes), 4, None) == 0
-    assert cuda.cudaDeviceSynchronize() == 0
+    while (status := getattr(ctypes.CDLL(None), f"cuda{name}")(*arguments)) == 600:  # Not ready.
+        os.sched_yield()
+    assert status == 0
+
+
+def new_stream():
+    stream = Pointer()
+    cuda("StreamCreateWithPriority", ctypes.byref(stream), 1, 0)
+    return stream.value
+
+
+def copy_on_gpu(array, host, to_gpu, stream=None, waits=True):
+    capsule = array.__dlpack__(stream=stream)
+    ends = [Pointer(tensor_in(capsule).data)]
+    ends.insert(int(to_gpu), Pointer(host.ctypes.data))
+    cuda("MemcpyAsync", *ends, ctypes.c_size_t(host.nbytes), 4, Pointer(stream))
+    if waits:
+        cuda("StreamQuery", Pointer(stream))
     return host
 
 
@@ -355,3 +387,66 @@ def test_gpu_arrays_come_and_go_by_dlpack():
         assert_close(copy_on_gpu(back, np.empty_like(block), to_gpu=False), block)
         with pytest.raises(ValueError, match="must be on the GPU"):
             plan.forward(block)
+
+
+@pytest.mark.parametrize("has_stream", [False, True])
+def test_gpu_arrays_are_read_and_given_in_the_order_of_their_streams(has_stream):
+    producer, consumer = new_stream(), new_stream()
+
+    class Unfinished(Foreign):
+        def __dlpack__(self, stream=None, **options):
+            event = Pointer()
+            cuda("EventCreateWithFlags", ctypes.byref(event), 0)
+            cuda("EventRecord", event, Pointer(producer))
+            cuda("StreamWaitEvent", Pointer(stream), event, 0)
+            return self.array.__dlpack__(stream=-1, **options)
+
+    with plan_for(device="gpu", backend="peer", engine="native") as plan:
+        if has_stream:
+            plan.set_stream(new_stream())
+        x, out = plan.empty_input(), plan.empty_output()
+        for scale in (1, 2):  # The first call allocates, which waits.
+            block, bins = scale * FIELD[plan.input_slices], scale * SPECTRUM[plan.output_slices]
+            copy_on_gpu(x, block, to_gpu=True, stream=producer, waits=False)
+            plan.forward(Unfinished(x), out)
+            assert_close(copy_on_gpu(out, np.empty_like(bins), to_gpu=False, stream=consumer), bins)
+
+
+def test_gpu_views_are_taken_as_they_lie():
+    class Interior(Foreign):
+        shape = (ctypes.c_int64 * 3)(4, 7, 8)
+
+        def __dlpack__(self, **options):
+            capsule = self.array.__dlpack__(**options)
+            tensor_in(capsule).shape = ctypes.addressof(self.shape)
+            tensor_in(capsule).byte_offset = 8 * (90 + 10 + 1)
+            return capsule
+
+    keys = {"device": "gpu", "precision": "float64", "engine": "native"}
+    with fftbench.Plan(MPI.COMM_SELF, shape=FIELD.shape, **keys) as whole:
+        x, out = whole.empty_input(), whole.empty_input()
+    for array in (x, out):
+        copy_on_gpu(array, FIELD, to_gpu=True)
+    with fftbench.Plan(MPI.COMM_SELF, shape=Interior.shape[:], norm="forward", **keys) as plan:
+        plan.forward(plan.forward(Interior(x)), Interior(out), adjoint=True)
+    bins = np.fft.rfftn(FIELD[1:-1, 1:-1, 1:-1], norm="forward")
+    wanted = FIELD.copy()
+    wanted[1:-1, 1:-1, 1:-1] = np.fft.ifftn(bins, Interior.shape[:], (0, 1, 2)).real
+    assert_close(copy_on_gpu(out, np.empty_like(FIELD), to_gpu=False), wanted)
+
+
+def test_gpu_arrays_belong_to_one_gpu_in_any_thread(tmp_path, monkeypatch):
+    cuda("SetDevice", 1)
+    with fftbench.Plan(MPI.COMM_SELF, shape=[8], device="gpu", engine="native") as plan:
+        arrays = [plan.empty_input(), plan.forward(plan.empty_input())]
+    cuda("SetDevice", 0)
+    with (
+        fftbench.Plan(MPI.COMM_SELF, shape=[8], device="gpu", engine="native") as plan,
+        pytest.raises(ValueError, match="is on GPU 1, but the plan is on GPU 0"),
+    ):
+        plan.forward(arrays[0])
+    gc.collect()
+    monkeypatch.setenv("FAKE_CUDA_TRACE", str(tmp_path / "trace"))
+    with ThreadPoolExecutor() as threads:
+        threads.submit(arrays.clear).result()
+    assert [trace.read_text() for trace in tmp_path.iterdir()] == []

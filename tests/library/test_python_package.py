@@ -58,7 +58,7 @@ def test_on_the_cpu(python, ranks):
 
 @pytest.mark.skipif(not STAND_IN.exists(), reason="this build has no CUDA")
 def test_on_the_cuda_stand_in(python):
-    cases(python, 2, "gpu", ["env", f"LD_PRELOAD={STAND_IN}", "FFTBENCH_CACHE_DIR="])
+    cases(python, 2, "gpu", ["env", f"LD_PRELOAD={STAND_IN}", "FFTBENCH_CACHE_DIR=", "FAKE_CUDA_GPUS=2"])
 
 
 def test_it_ships_type_hints_and_links_neither_fftw_nor_hdf5(python):

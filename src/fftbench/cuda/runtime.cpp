@@ -5,6 +5,8 @@
 #include <limits>
 #include <vector>
 
+#include "cuda/driver.h"
+#include "cuda/gpu.h"
 #include "mpi/waiting.h"
 #include "support/error.h"
 
@@ -63,7 +65,12 @@ void check_cuda(cudaError_t status, const char* action) {
                                  cudaGetErrorString(status), cudaGetErrorName(status)));
 }
 
+// An array may outlive its plan, and go in a thread where cudaFree would make a context on GPU 0.
 void free_device_memory(std::byte* memory) {
+  int ordinal = 0;
+  const CUresult status = driver().pointer_attribute(&ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                                     reinterpret_cast<CUdeviceptr>(memory));
+  const OnGpu on_gpu(status == CUDA_SUCCESS ? std::optional(ordinal) : std::nullopt);
   const Waiting waiting("the GPU, to free memory");
   cudaFree(memory);
 }

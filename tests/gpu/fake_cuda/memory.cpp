@@ -76,6 +76,10 @@ cudaError_t map(void** address, const Block& block) {
   return cudaSuccess;
 }
 
+void trace_implicit_context() {
+  if (!fake::has_context()) fake::trace("a context on GPU 0");
+}
+
 void unmap(void* address) {
   const Block block = blocks.extract(address).mapped();
   munmap(address, block.bytes());
@@ -119,6 +123,7 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
 }
 
 cudaError_t cudaMalloc(void** address, size_t bytes) {
+  trace_implicit_context();
   if (bytes > total_bytes() - taken_bytes) return cudaErrorMemoryAllocation;
   const int file = bytes % ipc_block_bytes == 0 ? memfd_create("fake-gpu", 0) : -1;
   if (file >= 0 && ftruncate(file, static_cast<off_t>(bytes)) != 0) return cudaErrorMemoryAllocation;
@@ -127,6 +132,7 @@ cudaError_t cudaMalloc(void** address, size_t bytes) {
 }
 
 cudaError_t cudaFree(void* address) {
+  trace_implicit_context();
   fake::wait_for_all_streams();
   const Block& block = blocks.at(address);
   // After an error the program can't wait for the other ranks.
@@ -151,8 +157,13 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 
 CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr address) {
   const auto* entry = entry_holding(blocks, reinterpret_cast<void*>(address), 1);
-  if (entry == nullptr || attribute != CU_POINTER_ATTRIBUTE_BUFFER_ID) return CUDA_ERROR_INVALID_VALUE;
-  *static_cast<unsigned long long*>(value) = entry->second.number;
+  if (entry != nullptr && attribute == CU_POINTER_ATTRIBUTE_BUFFER_ID) {
+    *static_cast<unsigned long long*>(value) = entry->second.number;
+  } else if (entry != nullptr && attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) {
+    *static_cast<int*>(value) = entry->second.gpu;
+  } else {
+    return CUDA_ERROR_INVALID_VALUE;
+  }
   return CUDA_SUCCESS;
 }
 
