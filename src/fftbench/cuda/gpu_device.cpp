@@ -87,7 +87,7 @@ Launch GpuDevice::fastest_native(const Transform& step, const Memory& trial) {
 
 void GpuDevice::add_vendor(const Transform& step, std::vector<Launch>& launches) {
   const VendorPlan plan = vendor_plan(step);
-  for (const Operation& operation : plan.operations) {
+  for (const VendorOperation& operation : plan.operations) {
     const auto* fft = std::get_if<LibraryFft>(&operation);
     if (fft == nullptr) {
       add_elementwise(std::get<Elementwise>(operation), kernels_, tables_, launches);

@@ -89,8 +89,7 @@ std::string gpu_peer_unusable_reason(const GpuContext& context) {
       if (!fence.has_all_signals(stream.get())) {
         throw MachineError(
             "the node's GPUs map each other's memory, but their stores don't arrive; turn off PCIe ACS or "
-            "the "
-            "IOMMU, or choose another backend");
+            "the IOMMU, or choose another backend");
       }
       fence.await(stream.get());
       wait_for(stream.get());

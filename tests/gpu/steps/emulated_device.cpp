@@ -100,7 +100,7 @@ class EmulatedDevice final : public Device {
 
   static void add(const VendorPlan& plan, const AddressOf& address_of, Calls& task) {
     std::byte* work_area = address_of({scratch_buffer, 0, plan.work_area_offset});
-    for (const Operation& operation : plan.operations) {
+    for (const VendorOperation& operation : plan.operations) {
       if (const auto* work = std::get_if<Elementwise>(&operation)) {
         add(*work, address_of, task);
         continue;

@@ -45,7 +45,7 @@ LineMapPair shared_maps(const Pass& pass, bool inverse) {
 
 // Operations, and what they need of scratch.
 struct Draft {
-  std::vector<Operation> operations;
+  std::vector<VendorOperation> operations;
   Index slices_end = 0;
   Index work_bytes = 0;
 };

@@ -9,10 +9,10 @@
 
 namespace fftbench {
 
-using Operation = std::variant<Elementwise, LibraryFft>;
+using VendorOperation = std::variant<Elementwise, LibraryFft>;
 
 struct VendorPlan {
-  std::vector<Operation> operations;
+  std::vector<VendorOperation> operations;
   Index work_area_offset = 0;  // In scratch, behind the slices.
   Index scratch_bytes = 0;
 };

@@ -45,11 +45,11 @@ Exchange greetings(const Plan& plan) {
     }
   }
   Exchange exchange;
-  const auto slot = [&](std::size_t number) {
+  const auto room = [&](std::size_t number) {
     return flat_view(0, plan.rank, static_cast<Index>(number) * message_alignment, message_alignment);
   };
-  for (const int peer : receivers) exchange.sends.push_back({peer, slot(0)});
-  for (const int peer : senders) exchange.receives.push_back({peer, slot(exchange.receives.size() + 1)});
+  for (const int peer : receivers) exchange.sends.push_back({peer, room(0)});
+  for (const int peer : senders) exchange.receives.push_back({peer, room(exchange.receives.size() + 1)});
   return exchange;
 }
 
@@ -89,12 +89,12 @@ class NcclTransport final : public Transport {
   // NCCL allocates its buffers for a peer with the first message: gigabytes in all, on a large node.
   void connect(const Plan& plan) override {
     const Exchange exchange = greetings(plan);
-    DeviceMemory slots;
+    DeviceMemory memory;
     world_.together([&] {
-      slots =
+      memory =
           allocate_device((std::ssize(exchange.receives) + 1) * message_alignment, "NCCL's first messages");
     });
-    const auto address_of = [&](const View& view) { return slots.get() + view.offset; };
+    const auto address_of = [&](const View& view) { return memory.get() + view.offset; };
     enqueue(exchange, "NCCL to connect the ranks", address_of, *nccl_);
     check_cuda(poll(nccl_->stream(), gpu_wait, [&] { progress(); }), "connect the ranks");
   }
