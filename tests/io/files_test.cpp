@@ -74,7 +74,7 @@ TEST(Pieces, TileTheBoxWithinTheBound) {
     for (int d = 0; d < dims; d++)
       box = with_range(box, d, random() % 5, 4 + random() % (d == round % dims ? 400'000 : 6));
     Index count = 0;
-    for_each_piece(box, [&](const Box& piece) {
+    for_each_piece(box, piece_elements, [&](const Box& piece) {
       EXPECT_EQ(intersect(piece, box), piece);
       EXPECT_LE(piece.count(), piece_elements);
       EXPECT_EQ(offset_of(box, dense_strides(box.extents()), piece.lo), count);

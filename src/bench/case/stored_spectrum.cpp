@@ -184,7 +184,7 @@ Source hermitian_part(Source spectrum, const Problem& problem) {
     for (const Index plane : planes) {
       for (const Box& box :
            split_off_zeros(intersect(block.box, with_range(block.box, halved, plane, plane + 1)), axes)) {
-        for_each_piece(box, [&](const Box& piece) {
+        for_each_piece(box, piece_elements, [&](const Box& piece) {
           (block.element.scalar == Scalar::float32
                ? symmetrize<float>
                : symmetrize<double>)(block.clip(piece), spectrum, axes, periods);

@@ -37,10 +37,4 @@ inline Coord grown_cell(Coord unit, const Coord& reach) {
   return unit;
 }
 
-// Calls visit(piece) for pieces of at most piece_elements, in C order.
-template <class Visit>
-void for_each_piece(const Box& box, Visit&& visit) {
-  for_each_cell(box, box.lo, grown_cell({1, 1, 1, 1}, box.extents()), visit);
-}
-
 }  // namespace fftbench

@@ -277,7 +277,7 @@ Missing StoredArray::visit(const Box& box, int written_axes, Scalar scalar,
   Box reach = box;
   for (int d = 0; d < dims; d++) reach.lo[d] -= box.lo[d] % chunk[d];
   for_each_cell(box, reach.lo, grown_cell(chunk, reach.extents()), [&](const Box& cell) {
-    for_each_piece(cell, [&](const Box& piece) {
+    for_each_piece(cell, piece_elements, [&](const Box& piece) {
       const HostBlock block = dense_block(buffer.data(), wanted, piece);
       read(block, written_axes, missing);
       look(block);
