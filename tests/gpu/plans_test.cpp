@@ -3,9 +3,11 @@
 
 #include <random>
 
+#include "cuda/native/native_plan.h"
 #include "gpu/steps/emulated_device.h"
 #include "plan/defaults.h"
 #include "plan/simulator/axis_keys.h"
+#include "plan/simulator/callers_arrays.h"
 #include "plan/simulator/simulator.h"
 
 namespace fftbench::testing {
@@ -56,12 +58,16 @@ RandomJob random_job(Workload workload, unsigned seed, bool has_axis_keys) {
     if (all_vendor || !native_supports(problem, DeviceKind::gpu, dim)) strategy.engines[dim] = Engine::vendor;
   }
   job.topology = block_topology(rank_count(strategy.grid), among({2, 100}));
+  problem.any_strides = one_in(2);
+  problem.overwrites_input = one_in(2);
   return job;
 }
 
-void check_random_jobs(Workload workload, unsigned count, bool has_axis_keys = false) {
+void check_random_jobs(Workload workload, unsigned count, bool has_axis_keys = false,
+                       bool has_callers_arrays = false) {
   for (unsigned seed = 0; seed < count; seed++) {
-    const RandomJob job = random_job(workload, seed, has_axis_keys);
+    RandomJob job = random_job(workload, seed, has_axis_keys);
+    if (has_callers_arrays) add_callers_arrays(job.problem, job.strategy, seed);
     SCOPED_TRACE("seed " + std::to_string(seed) + ": " + describe(job.problem, job.strategy));
     const auto device = make_emulated_device({{.multiprocessors = seed % 2 == 0 ? 1 : 132}, 1});
     constexpr std::array tolerances{1e-2, 4e-6, 1e-14};
@@ -69,6 +75,7 @@ void check_random_jobs(Workload workload, unsigned count, bool has_axis_keys = f
     const Outcome outcome = simulate(job.problem, job.strategy, job.topology, seed, device.get());
     ASSERT_LE(outcome.output_error, workload == Workload::halo ? 0 : tolerance);
     ASSERT_LE(outcome.input_error, workload == Workload::fft ? tolerance : 0);
+    ASSERT_LE(outcome.adjoint_error, tolerance);
   }
 }
 
@@ -80,6 +87,40 @@ TEST(EmulatedPlans, Walls) { check_random_jobs(Workload::poisson, 80, true); }
 TEST(EmulatedPlans, Gradient) { check_random_jobs(Workload::gradient, 60, true); }
 TEST(EmulatedPlans, HalosThatAdd) { check_random_jobs(Workload::halo, 20, true); }
 TEST(EmulatedPlans, Halo) { check_random_jobs(Workload::halo, 20); }
+
+TEST(EmulatedCallersArrays, Fft) { check_random_jobs(Workload::fft, 80, false, true); }
+TEST(EmulatedCallersArrays, KindsAndCutoffs) { check_random_jobs(Workload::fft, 80, true, true); }
+TEST(EmulatedCallersArrays, Convolve) { check_random_jobs(Workload::convolve, 40, false, true); }
+TEST(EmulatedCallersArrays, Poisson) { check_random_jobs(Workload::poisson, 30, true, true); }
+TEST(EmulatedCallersArrays, Gradient) { check_random_jobs(Workload::gradient, 30, true, true); }
+TEST(EmulatedCallersArrays, Halo) { check_random_jobs(Workload::halo, 40, true, true); }
+
+// Each trip through an H100's memory costs a third of cuFFT's time for the whole transform.
+TEST(GpuPlans, ADenseCubeTakesTwoTripsEachWayWithAlignedRowsBetween) {
+  for (const bool real : {true, false}) {
+    const Problem problem{.shape = {1, 512, 512, 512}, .real = real};
+    const Plan plan = make_plan(problem, {.device = DeviceKind::gpu}, block_topology(1, 1), 0);
+    for (const Program* program : {&plan.forward, &plan.inverse}) {
+      ASSERT_EQ(program->size(), 2);
+      const View& between = std::get<Transform>(program->front().work).target.front();
+      EXPECT_EQ(between.strides[2] * between.element.bytes() % 128, 0);
+      const auto& planes = std::get<Transform>((*program)[program == &plan.forward ? 0 : 1].work);
+      const NativeLaunch launch = plan_native(planes, {});
+      ASSERT_EQ(launch.passes.size(), 2);
+      EXPECT_EQ(launch.schedule.ring_groups, 0);
+      // Reals move in pairs, and what the second pass has read is overwritten or discarded.
+      const auto& [source, target, factor] = launch.passes[1].spec.sides;
+      EXPECT_TRUE(launch.passes[0].spec.sides[kernels::gpu::source_side].complex && target.complex);
+      EXPECT_TRUE(source.dead_lines > 0 || launch.passes[1].sides[0] == planes.target);
+    }
+  }
+}
+
+TEST(GpuPlans, ADenseConvolutionTakesThreeTrips) {
+  const Coord cube{1, 512, 512, 512};
+  const Problem problem{.shape = cube, .workload = Workload::convolve, .kernel_shape = cube};
+  EXPECT_EQ(make_plan(problem, {.device = DeviceKind::gpu}, block_topology(1, 1), 0).forward.size(), 3);
+}
 
 }  // namespace
 }  // namespace fftbench::testing
