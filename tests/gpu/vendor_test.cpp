@@ -22,6 +22,14 @@ Index calls_in(const VendorPlan& plan) {
                                [](const auto& o) { return std::holds_alternative<LibraryFft>(o); });
 }
 
+Index elements_beside_calls(const VendorPlan& plan) {
+  Index count = 0;
+  for (const VendorOperation& operation : plan.operations) {
+    if (const auto* work = std::get_if<Elementwise>(&operation)) count += work->target.box.count();
+  }
+  return count;
+}
+
 TEST(VendorEngine, DoesRandomSteps) {
   const auto device = make_emulated_device();
   for (unsigned seed = 0; seed < 900; seed++) {
@@ -42,11 +50,19 @@ TEST(VendorEngine, DoesStepsInSeveralSlicesOrParts) {
   }
 }
 
+// Its edges are large enough to be cut into several launches.
+TEST(VendorEngine, InvertsASpectrumThatIsNotHermitian) {
+  const Transform step = vendor_step(Action::inverse, {{3, 4, true}, {2, 45}, {1, 40}}, {1, 1, 1, 1});
+  ASSERT_EQ(calls_in(plan_vendor(step, modelled_work_bytes)), 1);
+  EXPECT_TRUE(carries_out(*make_emulated_device(), {"", step}));
+}
+
 TEST(VendorPlans, MakeOnePlainCallOfAWholeCube) {
   for (const Action action : {Action::forward, Action::inverse}) {
     const VendorPlan plan = plan_vendor(cube(action, 512), modelled_work_bytes);
-    ASSERT_EQ(plan.operations.size(), 1);
-    const FftShape& shape = std::get<LibraryFft>(plan.operations[0]).shape;
+    ASSERT_EQ(calls_in(plan), 1);
+    EXPECT_EQ(elements_beside_calls(plan), action == Action::inverse ? 2 * 512 * 512 : 0);
+    const FftShape& shape = std::get<LibraryFft>(plan.operations.back()).shape;
     EXPECT_EQ(shape.lengths, (std::vector<long long>{512, 512, 512}));
     EXPECT_TRUE(shape.input.embed.empty() && shape.output.embed.empty());
   }
@@ -67,15 +83,14 @@ TEST(VendorPlans, SplitACubeWhoseWorkAreaIsTooLargeWithoutCopyingIt) {
     const Transform step = cube(action, 509);
     const VendorPlan plan = plan_vendor(step, modelled_work_bytes);
     EXPECT_LE(plan.scratch_bytes, step.source[0].bytes() * 8 / 7);
-    EXPECT_EQ(calls_in(plan), plan.operations.size());
+    EXPECT_EQ(elements_beside_calls(plan), action == Action::inverse ? 509 * 509 : 0);
   }
 }
 
 TEST(VendorEngine, DoesACubeInPlanesAndThenAcrossThem) {
   const auto device = make_emulated_device();
   for (const Action action : {Action::forward, Action::inverse}) {
-    Transform step =
-        vendor_step(action, {{3, 6, action == Action::forward}, {2, 509}, {1, 16}}, {1, 1, 1, 1});
+    Transform step = vendor_step(action, {{3, 6, true}, {2, 509}, {1, 16}}, {1, 1, 1, 1});
     step.scale = 0.5;
     EXPECT_GT(calls_in(plan_vendor(step, modelled_work_bytes)), 2);
     EXPECT_TRUE(carries_out(*device, {"", step}));

@@ -46,6 +46,11 @@ TEST_F(OnTheGpu, RealInverseIgnoresTwoImaginaryPartsWhereCufftDoesNot) {
   }
 }
 
+TEST_F(OnTheGpu, RealInverseTakesACubeThatIsNotHermitian) {
+  check(dense_step(Action::inverse, Scalar::float32, {{3, 16, true}, {2, 12}, {1, 9}}, {1, 1, 1, 1},
+                   Engine::vendor));
+}
+
 // NVRTC uses a cache of its own only where there is a driver.
 TEST_F(OnTheGpu, CompilerReportsOnAKernelThatItHasSeenBefore) {
   for (int time = 0; time < 2; time++) {

@@ -151,9 +151,6 @@ Transform random_transform(Engine engine, int passes, unsigned seed) {
   Arena arena(seed);
   Transform step{static_cast<Action>(arena.below(passes == 1 ? 4 : 2)), engine,
                  arena.one_in(2) ? Scalar::float32 : Scalar::float64, random_passes(engine, passes, arena)};
-  // cuFFT's real inverse in several dimensions needs a Hermitian spectrum, which random values aren't.
-  if (engine == Engine::vendor && passes > 1 && step.action == Action::inverse)
-    step.passes.front().real = false;
   step.scale = arena.one_in(2) ? 1 : 0.375;
   step.may_overwrite_source = arena.one_in(2);
   Ends ends = ends_of(step, random_box(arena));

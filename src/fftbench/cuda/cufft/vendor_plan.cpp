@@ -17,13 +17,15 @@ constexpr Index worthwhile_call_bytes = 4 << 20;
 // A part that is scaled right after its transform is still in L2.
 constexpr Index cached_part_bytes = 16 << 20;
 
-// The imaginary parts of one bin of every line.
-View imaginary_parts(const View& spectrum, int dim, Index bin) {
-  View view = spectrum.clip(with_range(spectrum.box, dim, bin, bin + 1));
-  view.element.complex = false;
-  view.offset += view.element.bytes();
-  for (Index& stride : view.strides) stride *= 2;
-  return view;
+// cuFFT's real inverse is undefined unless the bins 0 and length / 2 are Hermitian in the other dimensions.
+// This drops the rest of them, as our own inverse does.
+Elementwise making_hermitian(View spectrum, const std::vector<Pass>& passes) {
+  const Pass& real = passes.front();
+  spectrum.box.hi[real.dim] = real.length % 2 == 0 ? 2 : 1;
+  spectrum.strides[real.dim] *= real.length / 2;
+  Elementwise work{ElementAction::hermitian, spectrum, spectrum};
+  for (const Pass& pass : passes) work.is_mirrored[pass.dim] = !pass.real;
+  return work;
 }
 
 // One point for each of the step's independent transforms.
@@ -103,14 +105,8 @@ class VendorPlanner {
     const std::optional<Index> work_bytes = call ? work_area_of_(call->shape) : std::nullopt;
     if (!work_bytes) return false;
     draft.work_bytes = std::max(draft.work_bytes, *work_bytes);
-    // At some lengths cuFFT reads the two imaginary parts that a real line's spectrum doesn't have.
-    if (call->shape.kind == FftKind::complex_to_real && passes.size() == 1) {
-      const Pass& pass = passes.front();
-      draft.operations.emplace_back(clearing(imaginary_parts(call->source, pass.dim, 0)));
-      if (pass.length % 2 == 0) {
-        draft.operations.emplace_back(clearing(imaginary_parts(call->source, pass.dim, pass.length / 2)));
-      }
-    }
+    if (call->shape.kind == FftKind::complex_to_real)
+      draft.operations.emplace_back(making_hermitian(call->source, passes));
     draft.operations.emplace_back(*call);
     return true;
   }

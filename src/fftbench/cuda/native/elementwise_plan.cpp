@@ -41,6 +41,14 @@ ElementSide side_of(const View& view, const AddressOf& address_of) {
   return side;
 }
 
+std::vector<Long> mirror_distances(const View& view, const Box& part, int dim) {
+  const Index length = view.box.extent(dim);
+  std::vector<Long> distances;
+  for (Index j = part.lo[dim]; j < part.hi[dim]; j++)
+    distances.push_back(((length - j) % length - j) * view.strides[dim] * view.element.bytes());
+  return distances;
+}
+
 // For a part of the target, which counts from its corner.
 void add_tables(const Elementwise& work, const Box& part, const StoreTable& store_table,
                 ElementArguments& arguments) {
@@ -48,6 +56,7 @@ void add_tables(const Elementwise& work, const Box& part, const StoreTable& stor
     return reinterpret_cast<const char*>(store_table(table));
   };
   for (int d = 0; d < dims; d++) {
+    if (work.is_mirrored[d]) arguments.tables[d] = stored(bytes_from(mirror_distances(work.target, part, d)));
     if (work.waves[d].points == 0) continue;
     const Index first = work.target.box.lo[d] + part.lo[d];
     arguments.tables[d] = stored(

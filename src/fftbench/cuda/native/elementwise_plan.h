@@ -23,7 +23,8 @@ struct Elementwise {
   std::shared_ptr<const LineMap> map;
   int map_dim = 0;
 
-  bool conjugates = false;  // The factor of multiply and differentiate.
+  bool conjugates = false;               // The factor of multiply and differentiate.
+  std::array<bool, dims> is_mirrored{};  // For hermitian, which takes index j to -j along these.
 
   Scalar precision() const {
     return std::max({source.element.scalar, target.element.scalar, Scalar::float32});

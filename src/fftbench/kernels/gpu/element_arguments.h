@@ -13,6 +13,7 @@ enum class ElementAction : int {
   poisson,        // target *= -1 / |k|^2
   differentiate,  // target *= i k
   map,            // target = the sum of two terms of the source's line
+  hermitian,      // target = (target + the conjugate of its mirror image) / 2
 };
 
 constexpr int element_threads = 256;
@@ -42,7 +43,8 @@ struct ElementArguments {
   bool conjugates;  // The factor of multiply and differentiate.
 
   // By dimension, from the first index on, or null. For poisson they hold the squared wave numbers, for
-  // differentiate the wave numbers, and for map two complex factors for each index.
+  // differentiate the wave numbers, for map two complex factors for each index, and for hermitian the bytes
+  // from each index to its mirror image.
   const char* tables[4];
   const char* offsets;  // For map: each term's bytes from the start of its line in the source.
 };

@@ -97,10 +97,37 @@ FFTBENCH_DEVICE Complex<Real> combined(const ElementArguments& arguments, const 
   return {value.re * factor.re, value.im * factor.re};
 }
 
+// Of two mirror images, the one at the lower address does both.
+template <class Real>
+FFTBENCH_DEVICE void make_hermitian(const ElementArguments& arguments, const Position& position) {
+  Long distance = 0;
+  FFTBENCH_UNROLL
+  for (int d = 0; d < 4; d++) {
+    if (arguments.tables[d] != nullptr)
+      distance += read_table<Long>(arguments.tables[d], static_cast<int>(position.at[d]));
+  }
+  if (distance < 0) return;
+  char* const place = address_of(arguments.target, position);
+  const Complex<Real> own = load_value<Real>(place, sizeof(Real), true, false);
+  const Complex<Real> mirror = load_value<Real>(place + distance, sizeof(Real), true, false);
+  const Real half = 0.5;
+  const Complex<Real> mean{half * own.re + half * mirror.re,
+                           distance == 0 ? 0 : half * own.im - half * mirror.im};
+  store_value<Real>(place + distance, sizeof(Real), true, false, {mean.re, -mean.im});
+  store_value<Real>(place, sizeof(Real), true, false, mean);
+}
+
 template <class Real>
 FFTBENCH_DEVICE void run_elementwise(const ElementArguments& arguments) {
   each_thread(element_threads, [&](int thread) {
     const unsigned first = block_index() * (element_threads * elements_per_thread) + thread;
+    if (arguments.action == ElementAction::hermitian) {
+      for (int i = 0; i < elements_per_thread; i++) {
+        const unsigned flat = first + i * element_threads;
+        if (flat < arguments.count) make_hermitian<Real>(arguments, position_of(arguments, flat));
+      }
+      return;
+    }
     Complex<Real> values[elements_per_thread];
     Complex<Real> factors[elements_per_thread];
     FFTBENCH_UNROLL
