@@ -2,13 +2,9 @@
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED HINTS ${Python_SITELIB})
 
-file(GLOB c_functions CONFIGURE_DEPENDS ../fftbench/api/*.cpp)
-nanobind_add_module(_engine module.cpp ${c_functions})
-target_include_directories(_engine PRIVATE ../fftbench/api/include)
+nanobind_add_module(_engine module.cpp)
 target_compile_definitions(_engine PRIVATE FFTBENCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_engine PRIVATE ${library_engine})
-# It calls its own C functions, even in a program that has loaded the shared library.
-target_link_options(_engine PRIVATE LINKER:-Bsymbolic-functions)
 
 execute_process(
   COMMAND ${Python_EXECUTABLE} -c "from importlib.util import find_spec; print(*find_spec('jaxlib').submodule_search_locations)"

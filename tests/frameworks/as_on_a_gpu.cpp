@@ -4,6 +4,8 @@
 #include <xla/ffi/api/ffi.h>
 
 #include <deque>
+#include <thread>
+#include <utility>
 
 namespace {
 
@@ -29,7 +31,7 @@ class DeviceBuffer {
   ~DeviceBuffer() {
     if (bytes_ == 0) return;
     if (is_result_) require(cudaMemcpyAsync(host_, buffer_.data, bytes_, cudaMemcpyDeviceToHost, stream));
-    require(cudaStreamSynchronize(stream));
+    while (cudaStreamQuery(stream) == cudaErrorNotReady) std::this_thread::yield();
     retired.push_back(std::exchange(buffer_.data, host_));
   }
 

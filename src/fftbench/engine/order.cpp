@@ -138,8 +138,8 @@ OrderedPlan order_plan(MPI_Comm comm, const std::function<Order()>& order) {
   job.unusable_reason(*request.device);
   const OnGpu on_gpu = job.on_device(*request.device);
   Choice choice = choose(request, problem, job);
-  CallerPlan::Limits limits{.may_keep_private = !request.backend};
-  if (can_forecast(request) && !given.input && !given.output)
+  CallerPlan::Limits limits{.may_keep_private = !request.backend, .most_workspace_bytes = given.lent_bytes};
+  if (!given.lent_bytes && can_forecast(request) && !given.input && !given.output)
     limits.most_workspace_bytes = workspace_bound(request, problem, world.size());
   Request resolved = resolved_request(request, problem, choice.strategy);
   return {std::move(resolved), std::make_unique<CallerPlan>(context, std::move(choice), limits)};

@@ -16,6 +16,8 @@ struct Order {
   Request request;
   std::optional<GivenBlock> input;
   std::optional<GivenBlock> output;
+  std::optional<Index>
+      lent_bytes;  // Of a workspace that was sized before the plan, which allocates the rest.
 };
 
 struct OrderedPlan {

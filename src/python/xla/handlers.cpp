@@ -77,26 +77,23 @@ void warn_later(const std::string& text) {
 ffi::Error run_call(const XlaCall& call) {
   try {
     const std::lock_guard lock(xla_state().mutex);
-    const std::string warnings = xla_state().plans.run(call);
-    if (!warnings.empty()) warn_later(warnings);
+    for (const std::string& warning : xla_state().plans.run(call)) warn_later(warning);
     return ffi::Error::Success();
   } catch (const std::exception& error) {
     return {ffi::ErrorCode::kFailedPrecondition, std::string("fftbench: ") + error.what()};
   }
 }
 
+std::byte* start_of(const ffi::AnyBuffer& buffer) { return static_cast<std::byte*>(buffer.untyped_data()); }
+
 XlaCall call_of(ffi::RemainingArgs operands, ffi::RemainingRets results, std::string_view plan,
                 std::int64_t operation, bool adjoint, std::int64_t tag) {
-  XlaCall call{std::string(plan), static_cast<fftbench_operation>(operation)};
-  call.source = operands.get<ffi::AnyBuffer>(1)->untyped_data();
-  if (operands.size() > 2) call.kernel = operands.get<ffi::AnyBuffer>(2)->untyped_data();
-  call.target = results.get<ffi::AnyBuffer>(1).value()->untyped_data();
-  if (results.size() > 2) {
-    const ffi::AnyBuffer workspace = *results.get<ffi::AnyBuffer>(2).value();
-    call.options.workspace = workspace.untyped_data();
-    call.workspace_bytes = workspace.size_bytes();
-  }
-  call.options.adjoint = adjoint ? 1 : 0;
+  XlaCall call{std::string(plan), static_cast<Operation>(operation)};
+  call.source = start_of(*operands.get<ffi::AnyBuffer>(1));
+  if (operands.size() > 2) call.kernel = start_of(*operands.get<ffi::AnyBuffer>(2));
+  call.target = start_of(*results.get<ffi::AnyBuffer>(1).value());
+  if (results.size() > 2) call.options.workspace = start_of(*results.get<ffi::AnyBuffer>(2).value());
+  call.options.adjoint = adjoint;
   call.options.tag = tag;
   return call;
 }
@@ -127,7 +124,7 @@ ffi::Future run_on_cpu(ffi::RemainingArgs operands, ffi::RemainingRets results, 
 ffi::Error run_on_cuda(void* stream, ffi::RemainingArgs operands, ffi::RemainingRets results,
                        std::string_view plan, std::int64_t operation, bool adjoint, std::int64_t tag) {
   XlaCall call = call_of(operands, results, plan, operation, adjoint, tag);
-  call.options.cuda_stream = stream;
+  call.options.stream = static_cast<StreamHandle>(stream);
   return run_call(call);
 }
 

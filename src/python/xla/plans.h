@@ -1,31 +1,26 @@
 // The plans of compiled XLA programs. A program names each by a text that is the same on every process, and
 // the first call makes it, so that neither tracing nor compiling communicates. The text is JSON:
 //
-//   owner   who may close it
-//   config  as for fftbench_plan_create
-//   groups  lists of ranks that transform together, in the order of their parts; none if each works alone
-//   blocks  for each member of a group, its input, output and any kernel block as start, count and stride; or
-//   none
+//   owner      who may close it
+//   config     as for fftbench_plan_create
+//   groups     lists of ranks that transform together, in the order of their parts; none if each works alone
+//   blocks     none, or each member's input, output and any kernel block, as start, count and stride
+//   workspace  the bytes that each call lends
 #pragma once
 
-#include <cstdint>
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "fftbench/fftbench.h"
+#include "engine/caller_plan.h"
 
 namespace fftbench {
 
 struct XlaCall {
   std::string plan;
-  fftbench_operation operation = FFTBENCH_FORWARD;
-  const void* source = nullptr;
-  const void* kernel = nullptr;
-  void* target = nullptr;
-  fftbench_call options{};
-  std::size_t workspace_bytes = 0;
+  Operation operation = Operation::forward;
+  std::byte* source = nullptr;
+  std::byte* kernel = nullptr;
+  std::byte* target = nullptr;
+  CallOptions options;
 };
 
 // Not for two threads at once. Its members are collective, and throw the same Error on a group's ranks.
@@ -34,17 +29,16 @@ class XlaPlans {
   // Takes the communicator whose ranks the groups name.
   void connect(MPI_Comm world) { world_ = world; }
 
-  // Returns the warnings of a plan that it had to make, a line each.
-  std::string run(const XlaCall& call);
+  // Returns the warnings of a plan that it had to make.
+  std::vector<std::string> run(const XlaCall& call);
 
   // Without an owner, all of them.
   void close(const std::optional<std::string>& owner);
 
  private:
   struct Entry {
-    fftbench_plan* plan = nullptr;
+    std::unique_ptr<CallerPlan> plan;
     std::string owner;
-    std::uint64_t workspace_bytes = 0;  // The most that a rank needs.
   };
 
   Entry make(const std::string& text);

@@ -16,10 +16,9 @@ from .. import _engine
 from ..sharded import Shape
 from . import internals
 from .job import current_job, ranks_of
-from .transform import End, Transform, axes_of_type, gpu_workspace_bytes, plan_text
+from .transform import End, Transform, axes_of_type, plan_text, workspace_bytes
 
 _TARGET = "fftbench"
-_OPERATIONS = ("forward", "inverse", "apply")  # In the order of fftbench_operation.
 
 if not hasattr(_engine, "xla_handlers"):
     raise ImportError("fftbench was built without jaxlib. Install it again with pip, on Python 3.11 to 3.15")
@@ -56,10 +55,10 @@ def lower(context: Any, *operands: Any, transform: Transform, operation: str, ad
     ranks = _ranks_of_mesh(context, transform)
     job = current_job()
     threads = job.threads if device == "cpu" and transform.group_size < job.comm.size else None
-    workspace = gpu_workspace_bytes(transform) if device == "gpu" else 0
+    workspace = workspace_bytes(transform, device)
     attributes = {
         "plan": plan_text(transform, device, ranks, threads),
-        "operation": np.int64(_OPERATIONS.index(operation)),
+        "operation": np.int64(_engine.Operation[operation].value),
         "adjoint": np.bool_(adjoint),
         "tag": np.int64(internals.next_tag(context)),
     }

@@ -191,12 +191,15 @@ def plan_text(transform: Transform, device: str, ranks: tuple[int, ...], threads
     if threads is not None:
         config.setdefault("threads", threads)
     groups = transform.groups(list(ranks)) if transform.group_size > 1 else []
-    plan = {"owner": transform.owner, "config": config, "groups": groups, "blocks": transform.blocks()}
+    plan: dict[str, Any] = {"owner": transform.owner, "config": config, "groups": groups, "blocks": transform.blocks()}
+    plan["workspace"] = workspace_bytes(transform, device)
     return json.dumps(plan, separators=(",", ":"))
 
 
 @lru_cache(maxsize=256)
-def gpu_workspace_bytes(transform: Transform) -> int:
-    """0 where only the plan itself can tell."""
-    config = transform.config("gpu")
-    return query(transform.group_size, 0, **config).workspace_bytes if "pdims" in config else 0
+def workspace_bytes(transform: Transform, device: str) -> int:
+    """What XLA lends to each call. On the CPU a plan keeps its own, whose pages have been touched."""
+    if device == "cpu":
+        return 0
+    config = {"pdims": [transform.group_size, 1]} | transform.config(device)
+    return query(transform.group_size, 0, **config).workspace_bytes
