@@ -53,7 +53,8 @@ def read_baselines(case: Json) -> Iterator[Baseline]:
         idle_ranks = int(amount(each.get("idle_ranks", 0), "idle_ranks"))
         reason, library = str(each.get("reason") or ""), str(each.get("library") or "")
         yield Baseline(str(each["name"]), str(each["status"]), reason, times, idle_ranks, library)
-    if raw := (case.get("exchange") or {}).get("raw_all_to_all"):
+    raw = (case.get("exchange") or {}).get("raw_all_to_all")
+    if raw and case["config"].get("workload") == "transpose":
         yield Baseline("raw all-to-all", "passed", "", read_times({"apply": raw["timing"]}))
 
 

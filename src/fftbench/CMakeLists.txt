@@ -28,6 +28,16 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_simd_kernels(avx512 -mavx512f -mavx512dq -mavx512vl -mfma -mf16c)
 endif()
 
+# The narrow wire's codec. Its loops over a block's rows must unroll.
+function(add_wire_codec name)
+  target_sources(fftbench_engine PRIVATE cpu/wire/${name}.cpp)
+  set_source_files_properties(cpu/wire/${name}.cpp PROPERTIES COMPILE_OPTIONS "-O3;${ARGN}")
+endfunction()
+add_wire_codec(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_wire_codec(avx2 -mavx2)
+endif()
+
 if(TARGET cuda_libraries)
   # NVRTC compiles every kernel when a plan is made, from these headers.
   file(GLOB kernel_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} kernels/*.h kernels/gpu/*.h)

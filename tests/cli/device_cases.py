@@ -100,7 +100,7 @@ def test_workloads_in_place_on_every_backend(fftbench, gpu_env, backends):
 def test_halo_and_narrow_wire_with_an_empty_rank(fftbench, gpu_env, backends):
     base = {**BRIEF, "shape": [2, 6, 8], "pdims": [3, 1], "sweep": {"backend": backends}}
     halo = {"workload": "halo", "halo": {"width": [1, 2, 1], "periodic": [True, False, True]}}
-    for extra in (halo, {"wire": "float16"}):
+    for extra in (halo, {"wire": 16}):
         assert_all_passed(fftbench.run({**base, **extra}, ranks=3, env=gpu_env), len(backends))
 
 

@@ -87,5 +87,5 @@ def assert_matches_numpy(case, datasets, kernel=None):
     right = right_output(config, datasets["input"], datasets.get("kernel") if kernel is None else kernel)
     bound = 3e-6 if config["precision"] == "float32" else 1e-14
     if config["wire"] != "exact":
-        bound = {"float16": 3e-3, "float32": 3e-6}[config["wire"]]
+        bound += 16 * 2.0 ** -config["wire"]
     assert relative_error(datasets["output"], right) < bound, config

@@ -165,7 +165,7 @@ def test_one_failure_among_repeats_is_a_regression(compare):
 
 
 def test_differences_in_environment_and_resolved_keys_are_noted(fftbench, tmp_path):
-    old, new = case(wire="float16"), case(wire="float16")
+    old, new = case(wire="float16"), case(wire=16)
     old["config"]["backend"], new["config"]["backend"] = "peer", "mpi"
     write(tmp_path / "old.json", [old], date="Monday", slurm={"job_id": "1", "partition": "a"})
     write(tmp_path / "new.json", [new], date="Friday", slurm={"job_id": "2", "partition": "b"}, mpi="MPICH")
@@ -174,7 +174,7 @@ def test_differences_in_environment_and_resolved_keys_are_noted(fftbench, tmp_pa
         "mpi: Open MPI 4 -> MPICH",
         "slurm.partition: a -> b",
         "backend: peer -> mpi",
-        "wire=float16",
+        "wire=16",
     ):
         assert line in printed
     assert "Monday" not in printed

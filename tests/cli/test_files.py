@@ -272,14 +272,14 @@ def test_kernels_broadcast_as_in_numpy(fftbench, tmp_path):
         )
 
 
-def test_a_narrow_wire_is_scaled_by_the_files_range(fftbench, tmp_path):
+def test_a_narrow_wire_takes_files_of_any_scale(fftbench, tmp_path):
     store(tmp_path / "f.h5", large=field((8, 8, 8)) * 1e12, small=field((8, 8, 8)) * 1e-12)
     files = ["f.h5:/large", "f.h5:/small"]
     sweep = {"input": files, "workload": ["fft", "convolve"], "kernel": files}
     cases = fftbench.run(
-        {**EXACT, "wire": "float16", "pdims": [2, 1], "sweep": sweep}, "--strict", ranks=2
+        {**EXACT, "wire": 16, "backend": "mpi", "pdims": [2, 1], "sweep": sweep}, "--strict", ranks=2
     ).cases
-    assert [1e-6 < case["validation"]["forward"]["rel_l2"] < 1e-2 for case in cases] == [True] * 6
+    assert [1e-6 < case["validation"]["forward"]["rel_l2"] < 1e-4 for case in cases] == [True] * 6
 
 
 def test_save_keeps_the_other_datasets_and_never_the_input(fftbench, tmp_path):

@@ -33,9 +33,10 @@ def test_faults_in_a_block_of_zeros_or_behind_a_narrow_wire(fftbench):
         "inject": FAULTS,
         "validate": METHODS,
         "input": ["random", "plane-waves"],
-        "wire": ["exact", "float16"],
+        "wire": ["exact", 16],
     }
-    assert_all_caught(fftbench.run({**QUICK, "shape": [24, 32, 20], "sweep": sweep}, ranks=2, expect=1))
+    config = {**QUICK, "shape": [24, 32, 20], "backend": "mpi", "sweep": sweep}
+    assert_all_caught(fftbench.run(config, ranks=2, expect=1))
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -84,10 +84,6 @@ def test_a_foreign_spectrum_needs_its_shape_unless_it_is_c2c(fftbench, tmp_path)
     store(tmp_path / "s.h5", x=spectrum)
     assert "--set shape=" in transform(fftbench, "s.h5", "f.h5", "--inverse", expect=2).stderr
     assert "[4, 6, 5]" in transform(fftbench, "s.h5", "f.h5", "--inverse", shape=[4, 6, 8], expect=2).stderr
-    assert (
-        "wire"
-        in transform(fftbench, "s.h5", "f.h5", "--inverse", shape=[4, 6, 5], wire="float16", expect=2).stderr
-    )
     assert not (tmp_path / "f.h5").exists()
     transform(fftbench, "s.h5", "f.h5", "--inverse", transform="c2c")
     assert_close(load(tmp_path / "f.h5", "data"), np.fft.ifftn(spectrum))

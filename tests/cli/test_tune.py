@@ -56,7 +56,7 @@ def test_other_fixed_keys_stay(tune, tmp_path):
         "backend": "mpi-p2p",
         "engine": ["vendor", "native", "vendor"],
         "chunks": 3,
-        "wire": "float16",
+        "wire": 16,
         "layout": "transposed",
         "validate": "none",
         "iterations": 1_000_000,
@@ -66,7 +66,7 @@ def test_other_fixed_keys_stay(tune, tmp_path):
     run = tune({"shape": [16, 16, 16], **fixed}, 2)
     assert {key: run.result[key] for key in fixed} == fixed
     assert {place[1:] for place in ranking(run)} == {("mpi-p2p", "vendor,native,vendor", "3")}
-    assert "wire float16" in run.stdout
+    assert "wire 16" in run.stdout
     assert "passed validation" in run.stdout
     assert not (tmp_path / "saved.h5").exists()
 

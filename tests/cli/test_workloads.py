@@ -87,8 +87,8 @@ def test_transpose_moves_values_exactly(fftbench):
 
 
 def test_the_reported_error_is_the_real_one(fftbench):
-    config = {"shape": [24, 20, 18], "pdims": [2, 1]}
-    sweep = {"wire": ["exact", "float16"], "validate": METHODS, "workload": ["fft", "convolve", "poisson"]}
+    config = {"shape": [24, 20, 18], "pdims": [2, 1], "backend": "mpi"}
+    sweep = {"wire": ["exact", 16], "validate": METHODS, "workload": ["fft", "convolve", "poisson"]}
     for case, saved in run_saved(fftbench, config, sweep, 2):
         error = relative_error(
             saved["output"], right_output(case["config"], saved["input"], saved.get("kernel"))
@@ -96,7 +96,7 @@ def test_the_reported_error_is_the_real_one(fftbench):
         validation = case["validation"]
         spread = 1e-3 if validation["method"] == "gather" else 0.7
         assert validation["forward"]["rel_l2"] == pytest.approx(error, rel=spread)
-        assert (error > 5e-5) == (case["config"]["wire"] == "float16")
+        assert (error > 5e-6) == (case["config"]["wire"] == 16)
         assert 2 * error < validation["tolerance"] < 200 * error
 
 
@@ -118,11 +118,11 @@ def hard_fields():
 @pytest.mark.parametrize("workload", ["fft", "convolve", "poisson"])
 def test_right_results_of_hard_fields_pass(fftbench, workload):
     inputs = [stored(fftbench, name, field) for name, field in hard_fields().items()]
-    sweep = {"input": inputs, "validate": METHODS, "engine": ENGINES, "wire": ["exact", "float16"]}
-    for case, _ in run_saved(fftbench, {"workload": workload}, sweep, 2):
+    sweep = {"input": inputs, "validate": METHODS, "engine": ENGINES, "wire": ["exact", 16]}
+    for case, _ in run_saved(fftbench, {"workload": workload, "backend": "mpi"}, sweep, 2):
         hiding = [text for text in case.get("warnings", []) if "small errors can hide" in text]
         name = case["config"]["input"]["file"].removesuffix(".h5")
         if name in ("mean", "range", "spike"):
             assert "an error below" in hiding[0]
-        if name in ("huge", "tiny") and case["config"]["wire"] == "exact":
+        if name in ("huge", "tiny"):
             assert not hiding

@@ -26,8 +26,7 @@ class NativeEngine : public ::testing::TestWithParam<const char*> {
   static void check(Problem problem, const Strategy& strategy = {}) {
     for (const Scalar precision : {Scalar::float32, Scalar::float64}) {
       problem.precision = precision;
-      constexpr std::array tolerances{2e-3, 8e-7, 1.6e-15};
-      const double tolerance = tolerances[static_cast<int>(std::min(precision, problem.wire))];
+      const double tolerance = (precision == Scalar::float32 ? 8e-7 : 1.6e-15) + wire_error(problem);
       const Outcome outcome = simulate(problem, strategy, block_topology(rank_count(strategy.grid), 1), 7);
       EXPECT_LE(outcome.output_error, tolerance) << describe(problem, strategy);
       EXPECT_LE(outcome.input_error, tolerance) << describe(problem, strategy);
@@ -81,7 +80,7 @@ TEST_P(NativeEngine, FoldsFewLines) {
 
 TEST_P(NativeEngine, FoldsFewStridedLines) {
   check({.shape = {1, 1, 4100, 2}, .axes = {2}});
-  check({.shape = {1, 4096, 2, 1}, .axes = {1}, .real = false, .wire = Scalar::float16}, {.grid = {2, 1}});
+  check({.shape = {1, 4096, 2, 1}, .axes = {1}, .real = false, .wire_bits = 16}, {.grid = {2, 1}});
 }
 
 TEST_P(NativeEngine, EdgeBinsShareALine) {
@@ -111,7 +110,7 @@ TEST_P(NativeEngine, ManyPlanesOfShortRows) {
     for (const bool in_place : {true, false})  // Several items of several vectors of planes each.
       check({.shape = {1, 211, 18, 6}, .axes = {2, 3}, .real = real, .in_place = in_place});
     check({.shape = {5, 13, 4, 4}, .axes = {2, 3}, .real = real});
-    check({.shape = {1, 34, 6, 2}, .real = real, .wire = Scalar::float16}, {.grid = {2, 1}});
+    check({.shape = {1, 34, 6, 2}, .real = real, .wire_bits = 16}, {.grid = {2, 1}});
     check({.shape = {1, 17, 3, 2},
            .real = real,
            .workload = Workload::convolve,
@@ -155,27 +154,8 @@ TEST_P(NativeEngine, PadsRealRowsThatEndWithinAPair) {
 }
 
 TEST_P(NativeEngine, NarrowWires) {
-  for (const Scalar wire : {Scalar::float16, Scalar::float32})
-    check({.shape = {1, 8, 6, 40}, .wire = wire}, {.grid = {2, 2}});
-}
-
-TEST_P(NativeEngine, EveryFiniteHalfSurvivesARoundTrip) {
-  const simd::Kernels& kernels = simd_kernels(Scalar::float32);
-  const auto narrowed = [&](float value) {
-    std::uint16_t half = 0;
-    kernels.to_half(reinterpret_cast<std::byte*>(&half), reinterpret_cast<const std::byte*>(&value), 1, 1);
-    return half;
-  };
-  for (std::uint16_t half = 0; half < 0x7c00; half++) {
-    float value = 0;
-    kernels.from_half(reinterpret_cast<std::byte*>(&value), reinterpret_cast<const std::byte*>(&half), 1, 1);
-    ASSERT_EQ(narrowed(value), half);
-    ASSERT_EQ(narrowed(-value), half | 0x8000);
-  }
-  EXPECT_EQ(narrowed(1), 0x3c00);
-  EXPECT_EQ(narrowed(1 + 0x1p-11F), 0x3c00);
-  EXPECT_EQ(narrowed(1 + 0x3p-11F), 0x3c02);
-  EXPECT_EQ(narrowed(65520), 0x7c00);
+  for (const int bits : {16, 24, 32, 40, 48})
+    check({.shape = {1, 8, 6, 40}, .wire_bits = bits}, {.grid = {2, 2}});
 }
 
 TEST_P(NativeEngine, StreamsAtAnyAlignment) {

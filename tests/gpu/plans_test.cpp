@@ -38,7 +38,7 @@ RandomJob random_job(Workload workload, unsigned seed, bool has_axis_keys) {
   problem.in_place = one_in(3);
   problem.norm = static_cast<Norm>(among({0, 1, 2}));
   if (workload == Workload::fft && one_in(2)) problem.layout = Layout::transposed;
-  if (workload != Workload::halo && one_in(4)) problem.wire = one_in(2) ? Scalar::float16 : Scalar::float32;
+  if (workload != Workload::halo && one_in(4)) problem.wire_bits = among({16, 24, 40});
   problem.linear = workload == Workload::convolve && one_in(3);
   for (int d = 1; d < dims; d++) {
     if (workload == Workload::convolve && (problem.transforms(d) || one_in(2)))
@@ -70,8 +70,8 @@ void check_random_jobs(Workload workload, unsigned count, bool has_axis_keys = f
     if (has_callers_arrays) add_callers_arrays(job.problem, job.strategy, seed);
     SCOPED_TRACE("seed " + std::to_string(seed) + ": " + describe(job.problem, job.strategy));
     const auto device = make_emulated_device({{.multiprocessors = seed % 2 == 0 ? 1 : 132}, 1});
-    constexpr std::array tolerances{1e-2, 4e-6, 1e-14};
-    const double tolerance = tolerances[static_cast<int>(std::min(job.problem.wire, job.problem.precision))];
+    const double tolerance =
+        (job.problem.precision == Scalar::float32 ? 4e-6 : 1e-14) + wire_error(job.problem);
     const Outcome outcome = simulate(job.problem, job.strategy, job.topology, seed, device.get());
     ASSERT_LE(outcome.output_error, workload == Workload::halo ? 0 : tolerance);
     ASSERT_LE(outcome.input_error, workload == Workload::fft ? tolerance : 0);

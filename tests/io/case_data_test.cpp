@@ -35,8 +35,6 @@ TEST(CaseData, TheRandomKernelSpansTheAxes) {
       describe({"shape=[4,6,8]", "batch=2", "axes=[0,2]", "workload=convolve", "convolution=linear"}).problem;
   EXPECT_EQ(problem.kernel_shape, (Coord{1, 4, 1, 8}));
   EXPECT_EQ(output_shape(problem), (Coord{2, 7, 6, 15}));
-  EXPECT_EQ(problem.input_bound, 0.5);
-  EXPECT_EQ(problem.kernel_gain, 16);
 }
 
 TEST(CaseData, HalosFollowTheWrittenAxes) {

@@ -34,8 +34,8 @@ const char* const every_key = R"({
   "engine": ["native", "vendor", "native"], "planning": "measure", "transform": "c2c", "precision": "float64",
   "layout": "transposed", "norm": "ortho", "in_place": true,
   "strides": "any", "overwrite_input": true, "batch_axis": "last", "axes": [2, 0], "batch": 3, "chunks": 4, "threads": 2,
-  "wire": "float16", "workload": "convolve", "halo": {"width": [1, 0, 2], "periodic": [true, false, true]},
-  "convolution": "linear", "kernel_shape": [1, 3, 3], "input_bound": 2.5, "kernel_gain": 9.0,
+  "wire": 24, "workload": "convolve", "halo": {"width": [1, 0, 2], "periodic": [true, false, true]},
+  "convolution": "linear", "kernel_shape": [1, 3, 3],
   "kinds": ["dct2", "dst4"], "cutoff": [2, null], "bricks": [1, 2, 2], "boundary": ["periodic", "neumann"],
   "lengths": [1.5, 2.0], "laplacian": "second-order",
   "kernel": {"file": "k.h5", "dataset": "/k"}, "input": "plane-waves",
@@ -53,13 +53,23 @@ TEST(Config, DefaultsAreSpelledOutAndReadBack) {
     "planning": "auto", "transform": "r2c", "precision": "float32", "layout": "natural", "norm": "backward",
     "in_place": false, "strides": "dense", "overwrite_input": false, "batch_axis": "first",
     "axes": [0, 1, 2], "batch": 1, "chunks": "auto", "threads": "auto", "wire": "exact",
-    "workload": "fft", "halo": null, "convolution": "circular", "kernel_shape": null, "input_bound": null,
-    "kernel_gain": null, "kinds": null, "cutoff": null, "bricks": null, "boundary": null, "lengths": null,
+    "workload": "fft", "halo": null, "convolution": "circular", "kernel_shape": null,
+    "kinds": null, "cutoff": null, "bricks": null, "boundary": null, "lengths": null,
     "laplacian": "spectral", "kernel": "random", "input": "random", "seed": 12345,
     "save": null, "validate": "auto", "duration_s": null, "expect": null, "warmup": "auto", "iterations": "auto",
     "baselines": [], "timeout_s": 600.0, "inject": null, "arrays": "shared", "check_adjoint": false, "unpack": true,
     "fill": "missing"})"));
   EXPECT_EQ(config_json(cases_from_json(json).cases.at(0)), json);
+}
+
+TEST(Config, StoredWiresAndTheirBoundsStillOpen) {
+  const auto with_wire = [](const std::string& keys) {
+    return only_case(R"({"shape": [4, 6], "wire": )" + keys + "}");
+  };
+  EXPECT_EQ(with_wire(R"("float16", "input_bound": 2.5, "kernel_gain": 9)"), with_wire("16"));
+  EXPECT_EQ(with_wire(R"("float32")")["wire"], 32);
+  EXPECT_EQ(with_wire("64")["wire"], "exact");
+  EXPECT_THROW(with_wire("20"), InputError);
 }
 
 TEST(Config, WhatAFileDecidesStaysOpen) {

@@ -227,10 +227,11 @@ def test_a_plan_on_the_cpu_loads_no_cuda_library():
         assert not re.findall(r"lib(?:cuda|cufft|nccl|nvrtc)\S*", maps.read())
 
 
-def test_a_narrow_wire_is_scaled_by_the_bound():
-    with plan_for(wire="float16", input_bound=1e9) as plan:
-        spectrum = plan.forward(1e9 * FIELD[plan.input_slices])
-        assert_allclose(spectrum / 1e9, SPECTRUM[plan.output_slices], 0, 0.5)
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_a_narrow_wire_takes_any_scale(scale):
+    with plan_for(wire="float16", backend="mpi", input_bound=1) as plan:
+        spectrum = plan.forward(scale * FIELD[plan.input_slices])
+        assert_allclose(spectrum / scale, SPECTRUM[plan.output_slices], 0, 0.02)
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ Problem random_problem(Workload workload, Dice& dice) {
   problem.overwrites_input = dice.one_in(2);
   if (workload == Workload::fft) problem.layout = dice.among({Layout::natural, Layout::transposed});
   const bool exact = workload == Workload::halo || workload == Workload::transpose;
-  if (!exact && dice.one_in(4)) problem.wire = dice.among({Scalar::float16, Scalar::float32});
+  if (!exact && dice.one_in(4)) problem.wire_bits = dice.among({16, 24, 32, 48});
   problem.linear = workload == Workload::convolve && dice.one_in(3);
   for (int d = 0; d < dims && workload == Workload::convolve; d++) {
     const Index along = 1 + dice.below(problem.shape[d] + (problem.linear ? 3 : 0));
@@ -84,9 +84,8 @@ void check_job(const Problem& problem, const Strategy& strategy, Dice& dice, uns
   SCOPED_TRACE("seed " + std::to_string(seed) + ", " + std::to_string(per_node) +
                " a node: " + describe(problem, strategy));
   const bool exact = problem.workload == Workload::halo || problem.workload == Workload::transpose;
-  constexpr std::array tolerances{1e-2, 4e-6, 1e-14};
   const double tolerance =
-      exact ? 0 : tolerances[static_cast<int>(std::min(problem.wire, problem.precision))];
+      exact ? 0 : (problem.precision == Scalar::float32 ? 4e-6 : 1e-14) + wire_error(problem);
   Outcome outcome;
   ASSERT_NO_THROW(outcome = simulate(problem, strategy, topology, seed));
   ASSERT_LE(outcome.output_error, tolerance);

@@ -103,11 +103,10 @@ void Case::admit(bool reads_output) {
   scan_files(data, input_box(data.problem, strategy, world().rank()), world());
   if (validation) {
     validation->problem = data.problem;
+    // What travels through shared memory is held to the exact wire's tolerance.
+    if (!sends_messages(strategy, job.topology())) validation->problem.wire_bits = Problem().wire_bits;
     validation->input = data.input;
   }
-  // A narrow wire is scaled by the files' range, which is known only now.
-  if (data.problem.narrow_wire() && (data.input_file || data.kernel_file))
-    choice = plan_for(data.problem, strategy, job);
   warn(std::exchange(data.warnings, {}));
   result.shared_device = job.shared_device(strategy.device);
   result.shared_core = job.shared_core(strategy.device == DeviceKind::cpu ? strategy.threads : 1);

@@ -20,7 +20,7 @@ Index largest(Index bytes, const Job& job) {
 }
 
 Index bytes_without_wire(Problem problem, const Strategy& strategy, const Job& job) {
-  problem.wire = problem.precision;
+  problem.wire_bits = Problem().wire_bits;
   const int rank = job.world().rank();
   const Plan plan = make_plan(problem, strategy, job.topology(), rank);
   return largest(traffic(plan.forward, rank).exchanged_bytes(), job);
@@ -86,7 +86,7 @@ void measure_details(Case& run, Contender& ours) {
   note_slow_ranks(profile.speeds, result);
 
   result.exchange = profile.exchange;
-  if (result.exchange && problem.narrow_wire()) {
+  if (result.exchange && problem.codes_messages()) {
     result.exchange->saved_bytes = bytes_without_wire(problem, strategy, job) - result.exchange->bytes;
   }
   result.limit = {time_copy(called, strategy.threads, job.world()),

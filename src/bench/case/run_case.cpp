@@ -237,7 +237,9 @@ void check_and_time(Case& run) {
   run.bind();
   run.compute_reference();
   CaseRun(run).run();
-  if (run.result.exchange && data.problem.workload == Workload::transpose) measure_raw_exchange(run);
+  const bool spans_nodes = run.job.topology().node_count() > 1;
+  if (run.result.exchange && (spans_nodes || data.problem.workload == Workload::transpose))
+    measure_raw_exchange(run);
   run.result.reason = find_failure(run.result, run.choice);
 }
 

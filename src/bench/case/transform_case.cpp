@@ -74,9 +74,7 @@ void inverse(Case& run, const TransformRequest& request) {
     stored = open_field(request.config.input, request.config);
     CaseData described = describe_inverse(request.config, *stored);
     described.config.input = {Signal::file, request.config.input.file, stored->dataset_path()};
-    if (!described.problem.narrow_wire()) return described;
-    throw InputError(
-        R"(a narrow wire is scaled by the field's range, which --inverse doesn't know beforehand. Set wire to "exact")");
+    return described;
   });
   const OutputSpec target{
       request.target.file, {input_dataset(data, request.target.dataset)}, {stored}, request.overwrite};

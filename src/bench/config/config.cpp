@@ -196,7 +196,6 @@ std::optional<Config> case_at(Index place, const Settings& settings, const Confi
     config.kernel = defaults.kernel;
     config.request.linear = defaults.request.linear;
     config.request.kernel_shape = defaults.request.kernel_shape;
-    config.request.kernel_gain = defaults.request.kernel_gain;
   }
   return config;
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "bench/hdf5/stored_array.h"
 #include "bench/input/masked_members.h"
@@ -63,8 +62,6 @@ void require_c2c(const StoredArray& array, Request& request) {
   request.real = false;
 }
 
-double random_bound(const Problem& problem) { return problem.real ? 0.5 : 0.5 * std::numbers::sqrt2; }
-
 void open_kernel(CaseData& data) {
   Config& config = data.config;
   if (config.request.workload != Workload::convolve) {
@@ -89,25 +86,22 @@ void open_kernel(CaseData& data) {
 }
 
 void describe_kernel(CaseData& data) {
-  Problem& problem = data.problem;
+  const Problem& problem = data.problem;
   if (data.kernel_file) {
     data.kernel = stored_source(data.kernel_file, axis_count(data.config.request));
   } else {
-    problem.kernel_gain = random_bound(problem) * static_cast<double>(kernel_size(problem));
     data.kernel = random_kernel_source(problem.kernel_shape, data.config.seed);
   }
 }
 
 void describe_input(CaseData& data) {
-  Problem& problem = data.problem;
+  const Problem& problem = data.problem;
   if (data.input_file) {
     data.input = stored_source(data.input_file, axis_count(data.config.request));
   } else if (data.config.input.signal == Signal::plane_waves) {
     data.input = plane_wave_source(problem.shape, data.config.seed);
-    problem.input_bound = 1;
   } else {
     data.input = random_source(problem.shape, data.config.seed);
-    problem.input_bound = random_bound(problem);
   }
 }
 

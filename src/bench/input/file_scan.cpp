@@ -15,10 +15,12 @@
 namespace fftbench {
 namespace {
 
-// Up to so many kernels in one file, each has its own sum of magnitudes.
-constexpr Index max_summed_kernels = Index{1} << 20;
-
 constexpr double nowhere = std::numeric_limits<double>::max();
+
+struct Magnitudes {
+  double largest = 0;
+  double sum = 0;
+};
 
 struct Tally {
   Magnitudes magnitudes;
@@ -38,8 +40,7 @@ void reduce(Tally& tally, const Communicator& world) {
   tally = {{maxima[0], sums[0]}, sums[1], sums[2], -maxima[1], sums[3], sums[4], maxima[2]};
 }
 
-void tally_piece(const HostBlock& piece, const Coord& shape, Tally& tally,
-                 const std::function<void(const Coord&, double)>& on_value) {
+void tally_piece(const HostBlock& piece, const Coord& shape, Tally& tally) {
   for_each_row(piece.box, [&](Coord at) {
     const auto* value = reinterpret_cast<const double*>(piece.at(at));
     for (; at[inner_dim] < piece.box.hi[inner_dim]; at[inner_dim]++, value += piece.element.components()) {
@@ -53,7 +54,6 @@ void tally_piece(const HostBlock& piece, const Coord& shape, Tally& tally,
       const double magnitude = imaginary == 0 ? std::abs(*value) : std::hypot(*value, imaginary);
       tally.magnitudes.largest = std::max(tally.magnitudes.largest, magnitude);
       tally.magnitudes.sum += magnitude;
-      if (on_value) on_value(at, magnitude);
     }
   });
 }
@@ -122,40 +122,15 @@ void judge_range(const StoredArray& array, const Magnitudes& magnitudes, CaseDat
   }
 }
 
-// At least the largest sum of a kernel's magnitudes over the axes.
-double scan_kernel(CaseData& data, const Communicator& world) {
-  const Coord& shape = data.problem.kernel_shape;
-  const auto longest = static_cast<int>(std::max_element(shape.begin(), shape.end()) - shape.begin());
-  const Box box = split(whole(shape), longest, world.size(), world.rank());
-  Coord kernels = shape;
-  for (const int dim : data.problem.axes) kernels[dim] = 1;
-  if (product(kernels) > max_summed_kernels) {
-    const Index taps = product(shape) / product(kernels);
-    return scan_array(*data.kernel_file, box, data, world).largest * static_cast<double>(taps);
-  }
-  Coord strides = dense_strides(kernels);
-  for (const int dim : data.problem.axes) strides[dim] = 0;
-  std::vector<double> sums(product(kernels));
-  scan_array(*data.kernel_file, box, data, world,
-             [&](const Coord& at, double magnitude) { sums[offset_of({}, strides, at)] += magnitude; });
-  world.sum(sums);
-  return *std::max_element(sums.begin(), sums.end());
-}
-
-// A bound is divided by, and must hold after the values are rounded to float32.
-double usable_bound(double bound) { return bound > 0 ? bound * (1 + 0x1p-20) : 1; }
-
 }  // namespace
 
-Magnitudes scan_array(const StoredArray& array, const Box& box, CaseData& data, const Communicator& world,
-                      const std::function<void(const Coord&, double)>& on_value) {
+void scan_array(const StoredArray& array, const Box& box, CaseData& data, const Communicator& world) {
   const auto written_axes = static_cast<int>(data.config.request.shape.size());
   const Coord shape = to_coord(array.extents(), written_axes);
   Tally tally;
   world.together([&] {
-    const Missing missing = array.visit(box, written_axes, Scalar::float64, [&](const HostBlock& piece) {
-      tally_piece(piece, shape, tally, on_value);
-    });
+    const Missing missing = array.visit(box, written_axes, Scalar::float64,
+                                        [&](const HostBlock& piece) { tally_piece(piece, shape, tally); });
     tally.unwritten = static_cast<double>(missing.unwritten);
     tally.fills = static_cast<double>(missing.fills);
     if (missing.fills > 0 && !std::isnan(missing.fill)) tally.fill = missing.fill;
@@ -176,14 +151,15 @@ Magnitudes scan_array(const StoredArray& array, const Box& box, CaseData& data, 
     judge_range(array, tally.magnitudes, data);
   });
   if (tally.fills + tally.unwritten > 0) data.warnings.push_back(missing_warning(array, tally, data.config));
-  return tally.magnitudes;
 }
 
 void scan_files(CaseData& data, const Box& input_box, const Communicator& world) {
-  if (data.input_file)
-    data.problem.input_bound = usable_bound(scan_array(*data.input_file, input_box, data, world).largest);
+  if (data.input_file) scan_array(*data.input_file, input_box, data, world);
   data.input = unmasked(data.input, data);
-  if (data.kernel_file) data.problem.kernel_gain = usable_bound(scan_kernel(data, world));
+  if (!data.kernel_file) return;
+  const Coord& shape = data.problem.kernel_shape;
+  const auto longest = static_cast<int>(std::ranges::max_element(shape) - shape.begin());
+  scan_array(*data.kernel_file, split(whole(shape), longest, world.size(), world.rank()), data, world);
 }
 
 }  // namespace fftbench

@@ -1,5 +1,5 @@
-// What the transpose workload is set against: the same bytes between the same ranks, each message contiguous,
-// with nothing to pack or unpack.
+// What the transpose workload, and any case on several nodes, is set against: the same bytes between the same
+// ranks, each message contiguous, with nothing to compute, pack or unpack.
 #pragma once
 
 #include "plan/plan.h"

@@ -161,7 +161,12 @@ Json rates_json(const CaseResult& result) {
   return json;
 }
 
-Json exchange_json(const ExchangeResult& exchange) {
+Json distance_json(const Timings& timings, double least_s) {
+  return by_direction(timings,
+                      [&](Direction, const Timing& timing) { return figure(timing.median_s / least_s); });
+}
+
+Json exchange_json(const ExchangeResult& exchange, const Timings& timings) {
   const auto add_bandwidths = [&](Json& to, double seconds) {
     to["bandwidth_bytes_per_s"] = figure(static_cast<double>(exchange.bytes_with_own) / seconds);
     to["bus_bandwidth_bytes_per_s"] = figure(static_cast<double>(exchange.bytes) / seconds);
@@ -176,6 +181,7 @@ Json exchange_json(const ExchangeResult& exchange) {
     raw["backend"] = exchange.raw_backend;
     raw["timing"] = timing_json(*exchange.raw_all_to_all);
     add_bandwidths(raw, exchange.raw_all_to_all->median_s);
+    raw["distance"] = distance_json(timings, exchange.raw_all_to_all->median_s);
   }
   return json;
 }
@@ -185,8 +191,7 @@ Json limit_json(const LimitResult& limit, const Timings& timings) {
   Json json;
   json["copy"] = timing_json(limit.copy);
   json["two_copies_s"] = two_copies_s;
-  json["distance"] = by_direction(
-      timings, [&](Direction, const Timing& timing) { return figure(timing.median_s / two_copies_s); });
+  json["distance"] = distance_json(timings, two_copies_s);
   json["fits_in_cache"] = limit.fits_in_cache;
   return json;
 }
@@ -231,7 +236,7 @@ Json result_json(const CaseResult& result) {
       result.baselines, [&](const BaselineResult& baseline) { return baseline_json(baseline, result); });
   if (const BaselineResult* best = best_baseline(result)) json["best_baseline"] = best->asked.name;
   if (!result.flop_convention.empty()) json["rates"] = rates_json(result);
-  if (result.exchange) json["exchange"] = exchange_json(*result.exchange);
+  if (result.exchange) json["exchange"] = exchange_json(*result.exchange, result.timing);
   if (result.limit) json["limit"] = limit_json(*result.limit, result.timing);
   if (result.burn_in) json["burn_in"] = burn_in_json(*result.burn_in);
   if (result.reproducer) json["reproduce"] = reproducer_json(*result.reproducer);

@@ -25,7 +25,7 @@ std::string kind_cell(const Request& request) {
                                                        : name_of(request.workload) + (real ? "" : " complex");
   cell += variant_text(request);
   cell += " " + brief(request.precision.value_or(Scalar::float32));
-  return request.wire ? cell + " wire " + brief(*request.wire) : cell;
+  return request.wire ? fmt::format("{} wire {}", cell, *request.wire) : cell;
 }
 
 std::string engine_cell(const Request& request) {

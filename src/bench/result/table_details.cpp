@@ -49,21 +49,26 @@ std::string exchange_line(const ExchangeResult& exchange) {
       fmt::format("{} per rank in {}: {} bus bandwidth", bytes_text(exchange.bytes),
                   text::seconds(exchange.seconds), rate_text(exchange.bytes, exchange.seconds));
   if (exchange.saved_bytes > 0) line += "; the wire saves " + bytes_text(exchange.saved_bytes);
-  if (const auto& raw = exchange.raw_all_to_all) {
-    line += fmt::format("; a raw all-to-all ({}) takes {}: {}", exchange.raw_backend,
-                        text::seconds(raw->median_s), rate_text(exchange.bytes, raw->median_s));
-  }
   return line;
+}
+
+std::string distances_text(const Timings& timings, double least_s) {
+  std::vector<std::string> distances;
+  for (const auto& [direction, timing] : timings)
+    distances.push_back(fmt::format("{} {:.2f}x", name_of(direction), timing.median_s / least_s));
+  return text::join(distances, ", ");
+}
+
+std::string link_line(const ExchangeResult& exchange, const Timings& timings) {
+  const double raw_s = exchange.raw_all_to_all->median_s;
+  return fmt::format("a raw all-to-all ({}) takes {}: {}; {}", exchange.raw_backend, text::seconds(raw_s),
+                     rate_text(exchange.bytes, raw_s), distances_text(timings, raw_s));
 }
 
 std::string limit_line(const LimitResult& limit, const Timings& timings) {
   const double two_copies_s = 2 * limit.copy.median_s;
-  std::vector<std::string> distances;
-  for (const auto& [direction, timing] : timings) {
-    distances.push_back(fmt::format("{} {:.2f}x", name_of(direction), timing.median_s / two_copies_s));
-  }
   return fmt::format("two copies take {}; {}; the field {} in cache", text::seconds(two_copies_s),
-                     text::join(distances, ", "), limit.fits_in_cache ? "fits" : "doesn't fit");
+                     distances_text(timings, two_copies_s), limit.fits_in_cache ? "fits" : "doesn't fit");
 }
 
 std::string memory_line(const MemoryResult& memory) {
@@ -114,6 +119,8 @@ std::string details_text(const CaseResult& result) {
     if (!phases.empty()) rows.push_back({name_of(entry.first), phases});
   }
   if (result.exchange) rows.push_back({"exchange", exchange_line(*result.exchange)});
+  if (result.exchange && result.exchange->raw_all_to_all)
+    rows.push_back({"link", link_line(*result.exchange, result.timing)});
   if (result.limit) rows.push_back({"limit", limit_line(*result.limit, result.timing)});
   rows.push_back({"memory", memory_line(result.memory)});
   for (const BaselineResult& baseline : result.baselines) {

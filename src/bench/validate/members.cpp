@@ -49,7 +49,7 @@ SharedArray<long double> MemberEnergies::totals(const Communicator& world) const
 }
 
 bool has_members(const Problem& problem) {
-  return problem.has_transform() && all_members(problem).count() > 1 && problem.wire != Scalar::float16;
+  return problem.has_transform() && all_members(problem).count() > 1;
 }
 
 Index member_bytes(const Problem& problem, const Box& input_box, const Box& output_box, int ranks) {

@@ -48,7 +48,7 @@ struct MemberLimits {
   double tolerance = 0;
 };
 
-// There are none to judge in a single transform. A float16 wire has one scale for the whole field.
+// There are none to judge in a single transform.
 bool has_members(const Problem& problem);
 
 Index member_bytes(const Problem& problem, const Box& input_box, const Box& output_box, int ranks);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <numbers>
 
 #include "bench/validate/reference.h"
 #include "mpi/communicator.h"
@@ -16,10 +17,7 @@ constexpr double meaningful_tolerance = 0.01;
 // A ratio of scales that ordinary noise-like data doesn't reach.
 constexpr long double unusual_ratio = 200;
 
-double epsilon(Scalar scalar) {
-  if (scalar == Scalar::float16) return 0x1p-10;
-  return scalar == Scalar::float32 ? 0x1p-23 : 0x1p-52;
-}
+double epsilon(Scalar precision) { return precision == Scalar::float32 ? 0x1p-23 : 0x1p-52; }
 
 long double smallest_step(Scalar precision) {
   if (precision == Scalar::float32) return std::numeric_limits<float>::denorm_min();
@@ -47,22 +45,18 @@ long double filtered_noise(const Magnitude& field, const Magnitude& factor, long
   return std::max({result_rms, field.rms * factor.rms, peaked / 3});
 }
 
-// float16 is scaled to hold the largest possible value, so values far below that become subnormal.
-long double wire_underflow(const ValidationSetup& setup, long double size, long double input_rms,
-                           long double noise) {
+// One exchange adds up to 3.3 / 2^bits, where each block has one value that dwarfs the others. A round trip
+// has twelve at most. A gradient's solution travels too, and its errors are then differentiated.
+double wire_tolerance(const ValidationSetup& setup) {
   const Problem& problem = setup.problem;
-  const long double step = 0x1p-39L * problem.input_bound;
-  if (problem.has_spectrum() || problem.has_cutoff()) return step * std::sqrt(size) / input_rms;
-  Index shortest = std::numeric_limits<Index>::max();
-  for (const int dim : problem.axes) shortest = std::min(shortest, problem.shape[dim]);
-  double gain = problem.workload == Workload::convolve ? problem.kernel_gain : solution_gain(problem);
-  if (const auto dim =
-          setup.derivative_dim) {  // The solution travels, and its errors are differentiated with it.
-    Problem gradient = problem;
-    gradient.workload = Workload::gradient;
-    gain = solution_gain(gradient) * std::max(problem.waves(*dim).slope((problem.shape[*dim] - 1) / 2), 1.0);
-  }
-  return step * gain * std::sqrt(size / static_cast<long double>(shortest)) / noise;
+  const double tolerance = std::ldexp(16, -problem.wire_bits);
+  const std::optional<int> dim = setup.derivative_dim;
+  if (!dim || !problem.transforms(*dim)) return tolerance;
+  const double highest_wave =
+      std::numbers::pi * static_cast<double>(problem.shape[*dim]) / problem.sides[*dim];
+  double longest_side = 0;
+  for (const int d : problem.axes) longest_side = std::max(longest_side, problem.sides[d]);
+  return tolerance * std::max(1.0, highest_wave * longest_side / (4 * std::numbers::pi));
 }
 
 }  // namespace
@@ -76,9 +70,8 @@ ErrorModel error_model(const ValidationSetup& setup, const Magnitude& input, con
   const long double size = product_over_axes(problem, transform_lengths(problem));
   const double depth =
       transform_count(problem.workload) * std::max(std::log2(static_cast<double>(size)), 1.0);
-  const bool wired = problem.narrow_wire() && world.size() > 1;
-  model.tolerance =
-      4 * epsilon(problem.precision) * std::sqrt(depth) + (wired ? 2 * epsilon(problem.wire) : 0);
+  const bool wired = problem.codes_messages() && world.size() > 1;
+  model.tolerance = 4 * epsilon(problem.precision) * std::sqrt(depth) + (wired ? wire_tolerance(setup) : 0);
 
   model.gain = std::sqrt(size) * norm_factor(problem);
   model.rms = input.rms * model.gain;
@@ -99,8 +92,8 @@ ErrorModel error_model(const ValidationSetup& setup, const Magnitude& input, con
   }
   if (noise == 0) return model;
 
-  long double underflow = smallest_step(problem.precision) * std::sqrt(size) / std::min(input.rms, noise);
-  if (wired && problem.wire == Scalar::float16) underflow += wire_underflow(setup, size, input.rms, noise);
+  const long double underflow =
+      smallest_step(problem.precision) * std::sqrt(size) / std::min(input.rms, noise);
   model.cancelled =
       model.tolerance * noise > std::max(meaningful_tolerance, 30 * model.tolerance) * model.rms;
   if (model.cancelled) model.rms = noise;

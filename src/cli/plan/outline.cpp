@@ -48,6 +48,11 @@ struct Tally {
 
   void operator()(const Clear& step) const { touch(step.target, group.writes); }
 
+  void operator()(const Coding& step) const {
+    touch(step.encodes ? step.values : step.coded, group.reads);
+    touch(step.encodes ? step.coded : step.values, group.writes);
+  }
+
   void operator()(const Exchange& step) const {
     group.messages += std::ssize(step.sends);
     for (const Message& message : step.sends) {
@@ -82,6 +87,7 @@ const char* kind_of(const Step& step) {
   if (std::holds_alternative<Transform>(step.work)) return "transform";
   if (std::holds_alternative<Copy>(step.work)) return "copy";
   if (std::holds_alternative<Clear>(step.work)) return "clear";
+  if (const auto* coding = std::get_if<Coding>(&step.work)) return coding->encodes ? "encode" : "decode";
   return std::holds_alternative<Exchange>(step.work) ? "exchange" : "fence";
 }
 

@@ -11,7 +11,8 @@ namespace fftbench {
 // The steps of one phase and kind, such as every chunk's transform. A fence between two trips stands alone.
 struct StepGroup {
   std::string phase;
-  std::string kind;    // "transform", "copy", "clear", "exchange" or "fence". An exchange includes its wait.
+  std::string
+      kind;  // "transform", "copy", "clear", "encode", "decode", "exchange" (with its wait) or "fence".
   std::string engine;  // For a transform.
   int count = 0;
   Index memory_bytes = 0;

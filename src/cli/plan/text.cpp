@@ -25,7 +25,7 @@ std::string problem_text(const Request& request) {
   if (request.workload == Workload::fft) parts.push_back(name_of(request.layout) + " layout");
   if (request.linear) parts.emplace_back("linear");
   if (request.in_place) parts.emplace_back("in place");
-  if (request.wire) parts.push_back("wire " + name_of(*request.wire));
+  if (request.wire) parts.push_back(fmt::format("wire {}", *request.wire));
   return text::join(parts, ", ");
 }
 

@@ -205,7 +205,7 @@ class Tuning {
                        name_of(config.request.workload),
                        extents.empty() ? "" : " of " + text::join(extents, "x"),
                        text::counted(job_.world().size(), "rank"), name_of(config.request.device.value()),
-                       config.request.wire ? ", wire " + name_of(*config.request.wire) : "",
+                       config.request.wire ? fmt::format(", wire {}", *config.request.wire) : "",
                        config.request.workload == Workload::fft ? "A time is forward plus inverse."
                                                                 : "A time is one application.");
   }

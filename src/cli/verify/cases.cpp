@@ -237,8 +237,7 @@ class Suite {
                        config.request.axes.empty() ? count : static_cast<int>(config.request.axes.size()));
     if (pick(0, 4) == 0) config.input.signal = Signal::plane_waves;
     if (pick(0, 3) == 0)
-      config.request.wire =
-          config.request.precision == Scalar::float64 && coin() ? Scalar::float32 : Scalar::float16;
+      config.request.wire = 8 * pick(2, config.request.precision == Scalar::float64 ? 6 : 3);
     if (coin()) return;
     config.request.engine.clear();
     for (int axis = 0; axis < count; axis++) config.request.engine.push_back(one_of(engines_));

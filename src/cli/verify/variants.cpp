@@ -31,7 +31,7 @@ std::vector<Variant> variants() {
   const auto in_place = [](Config& c) { c.request.in_place = true; };
   const auto chunks = [](Config& c) { c.request.chunks = 3; };
   const auto batch = [](Config& c) { c.request.batch = 3; };
-  const auto half = [](Config& c) { c.request.wire = Scalar::float16; };
+  const auto half = [](Config& c) { c.request.wire = 16; };
   const auto bricks = [](Config& c) { set_bricks(c.request); };
   using enum AxisKind;
   const auto kinds = [](const std::vector<AxisKind>& value) {
@@ -67,9 +67,9 @@ std::vector<Variant> variants() {
       {"chunks", options, chunks},
       {"in-place-chunks", options, all(in_place, chunks, batch)},
       {"wire16", options, half},
+      {"wire24", options, all(axes({0, 1}), batch, [](Config& c) { c.request.wire = 24; })},
       {"wire32", options,
-       all(chunks,
-           [](Config& c) { c.request.wire = Scalar::float32, c.request.precision = Scalar::float64; })},
+       all(chunks, [](Config& c) { c.request.wire = 32, c.request.precision = Scalar::float64; })},
       {"batch", options, all(batch, [](Config& c) { c.request.norm = Norm::ortho; })},
       {"last-axis", options, all(axes({2}), [](Config& c) { c.request.norm = Norm::forward; })},
       {"first-axis", options, axes({0})},

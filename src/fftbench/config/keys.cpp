@@ -118,10 +118,19 @@ void read_kernel_shape(const Json& value, Request& request) {
   for (const Json& item : items) request.kernel_shape.push_back(read_extent(item));
 }
 
-double read_bound(const Json& value) {
-  if (!value.is_number() || value.get<double>() <= 0) refuse_value(value, "a number above 0");
-  return value.get<double>();
+void read_wire(const Json& value, Request& request) {
+  constexpr int widest_precision = 64;
+  const Json name = value.is_number() ? Json(fmt::format("{}", value.get<double>())) : value;
+  const Json bits = name.is_string() ? Json::parse(name.get<std::string>(), nullptr, false) : name;
+  const bool is_wide = bits.is_number_integer() && bits >= widest_precision;
+  request.wire = is_wide ? std::nullopt : read_name(name, spellings::wire);
 }
+
+// Stored configs have these keys, which have no effect.
+constexpr Key<Request> retired_key(std::string_view name) {
+  return {name, [](const Json& /*value*/, Request& /*request*/) {}, nullptr};
+}
+constexpr Key<Request> retired_keys[] = {retired_key("input_bound"), retired_key("kernel_gain")};
 
 void read_transform(const Json& value, Request& request) {
   const std::string name =
@@ -248,16 +257,12 @@ constexpr Key<Request> keys[] = {
      [](const Request& r) { return Json(r.batch.value_or(1)); }},
     count_key<Request, &Request::chunks, 1, limits::chunks>("chunks"),
     count_key<Request, &Request::threads, 1, limits::threads>("threads"),
-    named_key<Request, &Request::wire, spellings::wire>("wire"),
+    {"wire", read_wire, [](const Request& r) { return r.wire ? Json(*r.wire) : Json("exact"); }},
     named_key<Request, &Request::workload, spellings::workload>("workload"),
     {"halo", read_halo, write_halo},
     named_key<Request, &Request::linear, spellings::linear>("convolution"),
     {"kernel_shape", read_kernel_shape,
      [](const Request& r) { return r.kernel_shape.empty() ? Json() : Json(r.kernel_shape); }},
-    {"input_bound", [](const Json& v, Request& r) { r.input_bound = read_bound(v); },
-     [](const Request& r) { return or_null(r.input_bound); }},
-    {"kernel_gain", [](const Json& v, Request& r) { r.kernel_gain = read_bound(v); },
-     [](const Request& r) { return or_null(r.kernel_gain); }},
     {"kinds", read_kinds<&Request::kinds, spellings::kind>, write_kinds},
     {"cutoff", read_cutoff, write_cutoff},
     {"bricks", read_bricks, [](const Request& r) { return r.bricks.empty() ? Json() : Json(r.bricks); }},
@@ -270,7 +275,9 @@ constexpr Key<Request> keys[] = {
 
 const Key<Request>* find_request_key(const std::string& name) {
   const auto* key = std::ranges::find(keys, name, &Key<Request>::name);
-  return key != std::end(keys) ? key : nullptr;
+  if (key != std::end(keys)) return key;
+  key = std::ranges::find(retired_keys, name, &Key<Request>::name);
+  return key != std::end(retired_keys) ? key : nullptr;
 }
 
 std::string suggest_key(const std::string& name, std::vector<std::string_view> names,

@@ -133,7 +133,6 @@ void describe_kernel(const Request& request, const std::string& name, Problem& p
   for (const int dim : problem.axes) problem.kernel_shape[dim] = problem.shape[dim];
   if (!request.kernel_shape.empty()) problem.kernel_shape = broadcast_kernel(name, request, problem);
   require_point_limit("the result of the linear convolution", output_shape(problem));
-  problem.kernel_gain = request.kernel_gain.value_or(static_cast<double>(kernel_size(problem)));
 }
 
 }  // namespace
@@ -168,8 +167,7 @@ Description describe_request(Request request, const std::string& kernel_name) {
   problem.overwrites_input = request.overwrites_input;
   problem.batch_last = request.batch_last;
   problem.linear = request.linear;
-  problem.wire = request.wire.value_or(Scalar::float64);
-  problem.input_bound = request.input_bound.value_or(1);
+  if (request.wire) problem.wire_bits = *request.wire;
   refuse_meaningless_keys(request);
   describe_axes(request, problem);
   describe_bricks(request, problem);
@@ -179,11 +177,11 @@ Description describe_request(Request request, const std::string& kernel_name) {
 }
 
 void refuse_combination(const Request& request, const Problem& problem) {
-  if (problem.narrow_wire() &&
+  if (problem.codes_messages() &&
       (request.workload == Workload::halo || request.workload == Workload::transpose)) {
     throw InputError(
-        fmt::format(R"(wire is "{}", but the {} workload must move values exactly. Set wire to "exact")",
-                    name_of(problem.wire), name_of(request.workload)));
+        fmt::format(R"(wire is {}, but the {} workload must move values exactly. Set wire to "exact")",
+                    problem.wire_bits, name_of(request.workload)));
   }
   if (request.workload == Workload::gradient && request.in_place)
     throw InputError("in_place is set, but a gradient is three times as large as its input. Remove in_place");

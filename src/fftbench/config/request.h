@@ -44,13 +44,11 @@ struct Request {
   std::optional<Index> batch;
   std::optional<int> chunks;
   std::optional<int> threads;
-  std::optional<Scalar> wire;  // Unset is "exact".
+  std::optional<int> wire;  // In bits. Unset is "exact".
   Workload workload = Workload::fft;
   std::optional<HaloSpec> halo;
-  bool linear = false;                // The key `convolution`.
-  std::vector<Index> kernel_shape;    // As written. Empty for the field's extents along `axes`.
-  std::optional<double> input_bound;  // For a narrow wire, as in Problem.
-  std::optional<double> kernel_gain;
+  bool linear = false;              // The key `convolution`.
+  std::vector<Index> kernel_shape;  // As written. Empty for the field's extents along `axes`.
 
   // Each is empty, or has one entry for all of `axes`, or one for each.
   std::vector<AxisKind> kinds;

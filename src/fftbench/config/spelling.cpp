@@ -23,9 +23,12 @@ const Spellings<Planning> planning{
     {Planning::brief, {"auto"}}, {Planning::estimate, {"estimate"}}, {Planning::measure, {"measure"}}};
 const Spellings<Scalar> precision{{Scalar::float32, {"float32", "float", "single", "fp32", "f32"}},
                                   {Scalar::float64, {"float64", "double", "fp64", "f64"}}};
-const Spellings<std::optional<Scalar>> wire{{std::nullopt, {"exact"}},
-                                            {Scalar::float32, {"float32", "float", "single", "fp32", "f32"}},
-                                            {Scalar::float16, {"float16", "half", "fp16", "f16"}}};
+const Spellings<std::optional<int>> wire{{std::nullopt, {"exact"}},
+                                         {16, {"16", "float16", "half", "fp16", "f16"}},
+                                         {24, {"24"}},
+                                         {32, {"32", "float32", "float", "single", "fp32", "f32"}},
+                                         {40, {"40"}},
+                                         {48, {"48"}}};
 const Spellings<Layout> layout{{Layout::natural, {"natural"}}, {Layout::transposed, {"transposed"}}};
 const Spellings<Norm> norm{
     {Norm::backward, {"backward"}}, {Norm::ortho, {"ortho"}}, {Norm::forward, {"forward"}}};
@@ -53,9 +56,7 @@ std::string name_of(Engine value) { return spell(spellings::engine, value); }
 std::string name_of(Layout value) { return spell(spellings::layout, value); }
 std::string name_of(Norm value) { return spell(spellings::norm, value); }
 std::string name_of(Workload value) { return spell(spellings::workload, value); }
-std::string name_of(Scalar value) {
-  return value == Scalar::float16 ? spell(spellings::wire, value) : spell(spellings::precision, value);
-}
+std::string name_of(Scalar value) { return spell(spellings::precision, value); }
 
 namespace {
 

@@ -27,7 +27,7 @@ extern const Spellings<std::optional<DeviceKind>> device;
 extern const Spellings<std::optional<Engine>> engine;
 extern const Spellings<Planning> planning;
 extern const Spellings<Scalar> precision;
-extern const Spellings<std::optional<Scalar>> wire;
+extern const Spellings<std::optional<int>> wire;
 extern const Spellings<Layout> layout;
 extern const Spellings<Norm> norm;
 extern const Spellings<Workload> workload;

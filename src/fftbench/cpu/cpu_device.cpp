@@ -5,6 +5,7 @@
 #include <map>
 
 #include "cpu/batch_work.h"
+#include "cpu/coding_work.h"
 #include "cpu/copy_work.h"
 #include "cpu/fftw/fftw_batch.h"
 #include "cpu/native/long_fft.h"
@@ -63,6 +64,8 @@ class CpuDevice final : public Device {
       work = transform_work(*transform, &trial);
     } else if (const auto* copy = std::get_if<Copy>(&step.work)) {
       work = make_copy_work(*copy);
+    } else if (const auto* coding = std::get_if<Coding>(&step.work)) {
+      work = make_coding_work(*coding);
     } else {
       work = make_clear_work(std::get<Clear>(step.work));
     }

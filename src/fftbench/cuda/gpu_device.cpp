@@ -106,6 +106,8 @@ std::unique_ptr<Task> GpuDevice::prepare(const Step& step, const Memory& trial) 
   task->name = step.name;
   if (const std::optional<Elementwise> work = as_elementwise(step)) {
     add_elementwise(*work, kernels_, tables_, task->launches);
+  } else if (const auto* coding = std::get_if<Coding>(&step.work)) {
+    task->launches.push_back(coding_launch(*coding, kernels_));
   } else if (const auto& transform = std::get<Transform>(step.work); transform.engine == Engine::native) {
     task->launches.push_back(fastest_native(transform, trial));
     task->can_replay = transform.source.size() == 1 && transform.target.size() == 1;

@@ -1,5 +1,6 @@
 #include "cuda/launches.h"
 
+#include "cuda/native/coding_plan.h"
 #include "cuda/native/kernel_source.h"
 #include "cuda/native/tables.h"
 
@@ -58,6 +59,17 @@ std::byte* address_in(const Memory& memory, const View& view) {
 
 Launch native_launch(const NativeLaunch& launch, KernelStore& kernels, TableStore& tables) {
   return BoundNative(launch, kernels, tables);
+}
+
+Launch coding_launch(const Coding& step, KernelStore& kernels) {
+  const Kernel* kernel =
+      &kernels.get(coding_source(step.values.element.scalar), kernels::gpu::coding_shared_bytes);
+  return
+      [step, kernel, arguments = coding_arguments(step), blocks = blocks_of(step)](const Call& call) mutable {
+        arguments.values = reinterpret_cast<char*>(call.memory.address(step.values));
+        arguments.coded = reinterpret_cast<char*>(call.memory.address(step.coded));
+        kernel->launch(blocks, kernels::gpu::coding_threads, &arguments, stream_of(call));
+      };
 }
 
 void add_elementwise(const Elementwise& work, KernelStore& kernels, TableStore& tables,

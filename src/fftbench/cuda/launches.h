@@ -18,6 +18,8 @@ Launch native_launch(const NativeLaunch& launch, KernelStore& kernels, TableStor
 void add_elementwise(const Elementwise& work, KernelStore& kernels, TableStore& tables,
                      std::vector<Launch>& launches);
 
+Launch coding_launch(const Coding& step, KernelStore& kernels);
+
 // Runs work on a native kernel. If that throws MachineError, the message says whose fault it is and what to
 // do.
 template <class Work>

@@ -76,8 +76,8 @@ class Device : Immovable {
   // Comes before the plan's first `prepare`, so that its kernels can be compiled side by side.
   virtual void anticipate(const Plan& /*plan*/) {}
 
-  // For a Transform, Copy or Clear. It may run the step on `trial` to time it, if that has buffers. Equal
-  // plans and kernels are made once, since a program may have hundreds of like steps.
+  // For a Transform, Copy, Clear or Coding. It may run the step on `trial` to time it, if that has buffers.
+  // Equal plans and kernels are made once, since a program may have hundreds of like steps.
   virtual std::unique_ptr<Task> prepare(const Step& step, const Memory& trial) = 0;
 
   // One task that replays these, such as a CUDA graph; null where that wouldn't help.

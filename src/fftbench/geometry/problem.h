@@ -46,6 +46,9 @@ struct Problem {
   std::array<bool, dims> halo_periodic{};
   bool halo_adds = false;
 
+  int wire_bits =
+      64;  // Of each real value in a message. It is exact unless they are fewer than the precision's.
+
   // Exchanged data is rounded to `wire` if that is narrower than `precision`. The two bounds give the
   // scale that keeps it from overflowing.
   Scalar wire = Scalar::float64;
@@ -65,6 +68,7 @@ struct Problem {
   // Each program is the adjoint of the one that runs the other way, for the real inner product of the arrays.
   bool adjoint = false;
 
+  bool codes_messages() const { return wire_bits < 8 * bytes_of(precision); }
   bool narrow_wire() const { return wire < precision; }
   bool transforms(int dim) const { return std::find(axes.begin(), axes.end(), dim) != axes.end(); }
   bool has_transform() const { return workload != Workload::transpose && workload != Workload::halo; }

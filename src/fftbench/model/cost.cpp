@@ -67,6 +67,13 @@ class Simulation {
 
   void operator()(const Clear& step) { compute({step.target.bytes()}, 0); }
 
+  // A float32 value takes about as long as ten of an FFT's operations.
+  void operator()(const Coding& step) {
+    constexpr double flops_per_byte = 2.5;
+    compute({step.values.bytes() + step.coded.bytes()},
+            flops_per_byte * static_cast<double>(step.values.bytes()));
+  }
+
   void operator()(const Exchange& step) {
     Load out = load_of(step.sends);
     const Load in = load_of(step.receives);

@@ -8,6 +8,7 @@
 #include "plan/halo_steps.h"
 #include "plan/message_routes.h"
 #include "plan/trip_steps.h"
+#include "plan/wire.h"
 #include "support/error.h"
 
 namespace fftbench {
@@ -35,6 +36,7 @@ std::vector<Buffer> empty_buffers(const Problem& problem) {
   buffers[early_buffer].name = "early";
   buffers[landing_buffer].name = "landing";
   buffers[packing_buffer].name = "packing";
+  buffers[wire_buffer].name = "wire";
   buffers[outbox_buffer].name = "outbox";
   buffers[inbox_buffer].name = "inbox";
   buffers[kernel_buffer].name = "kernel";
@@ -77,6 +79,7 @@ Plan direct_plan(const Problem& problem, const Chains& chains, const Strategy& s
     if (program == ProgramId::forward) plan.forward_phases = std::move(builder.phases);
     if (program == ProgramId::inverse) plan.inverse_phases = std::move(builder.phases);
   }
+  if (problem.codes_messages()) code_messages(plan, problem);
   return plan;
 }
 

@@ -23,6 +23,7 @@ enum Role {
   early_buffer,    // An array's early part, at its own rank,
   landing_buffer,  // and at the ranks that transform it.
   packing_buffer,  // Messages that can't be sent from where they lie.
+  wire_buffer,     // Messages in a narrow wire's form.
   outbox_buffer,   // A node's combined messages.
   inbox_buffer,
   staging_buffer,  // A GPU's messages in host memory.

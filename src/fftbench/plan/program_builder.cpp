@@ -17,6 +17,13 @@ bool are_messages(const std::vector<Parcel>& parcels) {
          std::ranges::all_of(parcels, is_message);
 }
 
+std::vector<Message> boxes_of(const std::vector<Parcel>& parcels, const std::vector<Copy>& packing) {
+  std::vector<Message> boxes;
+  for (std::size_t i = 0; i < parcels.size(); i++)
+    boxes.push_back({parcels[i].peer, packing.empty() ? parcels[i].view : packing[i].target});
+  return boxes;
+}
+
 }  // namespace
 
 void ProgramBuilder::declare(const std::string& phase) {
@@ -62,6 +69,10 @@ int ProgramBuilder::start_exchange(const std::string& phase, const std::vector<P
   std::vector<Copy> packing;
   Exchange exchange{exchange_count_, as_messages(sends, packing), as_messages(receives, started.unpacking),
                     std::move(copies), strategy.chunks == 1 && problem.workload != Workload::halo};
+  if (problem.codes_messages()) {
+    exchange.sent_boxes = boxes_of(sends, packing);
+    exchange.received_boxes = boxes_of(receives, started.unpacking);
+  }
   for (const Copy& copy : packing) steps.push_back({phase, copy});
   steps.push_back({phase, std::move(exchange)});
   return exchange_count_++;

@@ -101,6 +101,15 @@ struct Clear {
   View target;
 };
 
+// Between values and the narrow wire's form of them: see kernels/wire.h. Both lie where the rank computes.
+struct Coding {
+  View values;
+  View coded;  // Flat.
+  int bits = 0;
+  bool encodes = false;
+  std::array<bool, dims> separates{};  // Values that differ in such a dimension never share a scale.
+};
+
 // NCCL copies byte by byte from any other address.
 constexpr Index message_alignment = 16;
 
@@ -128,6 +137,10 @@ struct Exchange {
   // Where a node's messages are combined: those of the rank that carries most, for which the others wait.
   Index busiest_bytes = 0;
   Index busiest_messages = 0;
+
+  // For a narrow wire: the values that the messages hold, without their padding, and in the same order.
+  std::vector<Message> sent_boxes;
+  std::vector<Message> received_boxes;
 };
 
 // MPI_Alltoallv counts the distance between messages in `int`, which reaches 32 GiB at the usual limit.
@@ -151,7 +164,7 @@ struct Fence {};
 
 struct Step {
   std::string name;  // The phase that it counts toward, such as "fft zy" or "exchange x".
-  std::variant<Transform, Copy, Clear, Exchange, Await, Fence> work;
+  std::variant<Transform, Copy, Clear, Coding, Exchange, Await, Fence> work;
 };
 
 using Program = std::vector<Step>;

@@ -49,6 +49,9 @@ Traffic traffic(const Program& program, int rank, const std::string& phase) {
       touch(copy->target);
     } else if (const auto* clear = std::get_if<Clear>(&step.work)) {
       touch(clear->target);
+    } else if (const auto* coding = std::get_if<Coding>(&step.work)) {
+      touch(coding->values);
+      touch(coding->coded);
     } else if (const auto* exchange = std::get_if<Exchange>(&step.work)) {
       for (const Message& message : exchange->sends)
         total.message_bytes[message.peer] += message.view.bytes();

@@ -8,7 +8,7 @@ set(engine ${tests}/../src/fftbench)
 file(GLOB sources ${engine}/cpu/*.cpp ${engine}/cpu/native/*.cpp ${engine}/exec/*.cpp ${engine}/geometry/*.cpp
      ${engine}/plan/*.cpp ${tests}/plan/simulator/*.cpp)
 add_executable(cpu_tests ${sources} ${engine}/cpu/native/simd/neon.cpp ${engine}/cpu/fftw/absent.cpp
-               ${tests}/cpu/native_engine_test.cpp ${GTEST}/src/gtest-all.cc ${GTEST}/src/gtest_main.cc)
+               ${engine}/cpu/wire/portable.cpp ${tests}/cpu/native_engine_test.cpp ${GTEST}/src/gtest-all.cc ${GTEST}/src/gtest_main.cc)
 target_include_directories(cpu_tests PRIVATE ${engine} ${tests} ${GTEST} ${GTEST}/include)
 target_compile_definitions(cpu_tests PRIVATE FMT_HEADER_ONLY)
 target_link_options(cpu_tests PRIVATE -static)

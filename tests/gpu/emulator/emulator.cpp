@@ -1,4 +1,5 @@
 #include "gpu/emulator/machine.h"
+#include "kernels/gpu/coding.h"
 #include "kernels/gpu/elementwise.h"
 #include "kernels/gpu/planes.h"
 
@@ -30,6 +31,11 @@ void emulate_native(Scalar precision, const std::vector<PassSpec>& passes, const
 void emulate_elementwise(Scalar precision, const ElementArguments& arguments, int blocks) {
   const auto kernel = precision == Scalar::float64 ? run_elementwise<double> : run_elementwise<float>;
   run_grid({blocks, element_threads}, nullptr, [&] { kernel(arguments); });
+}
+
+void emulate_coding(Scalar precision, const CodingArguments& arguments, int blocks) {
+  const auto kernel = precision == Scalar::float64 ? run_coding<double> : run_coding<float>;
+  run_grid({blocks, coding_threads, coding_shared_bytes}, nullptr, [&] { kernel(arguments); });
 }
 
 void emulate_multiplication(Scalar precision, const Multiplication& work,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "geometry/element.h"
+#include "kernels/gpu/coding_arguments.h"
 #include "kernels/gpu/element_arguments.h"
 #include "kernels/gpu/multiplication.h"
 
@@ -33,6 +34,8 @@ void emulate_native(Scalar precision, const std::vector<kernels::gpu::PassSpec>&
                     const LaunchShape& shape, BankUse* banks = nullptr);
 
 void emulate_elementwise(Scalar precision, const kernels::gpu::ElementArguments& arguments, int blocks);
+
+void emulate_coding(Scalar precision, const kernels::gpu::CodingArguments& arguments, int blocks);
 
 void emulate_multiplication(Scalar precision, const kernels::gpu::Multiplication& work,
                             const kernels::gpu::MultiplicationArguments& arguments, int blocks);

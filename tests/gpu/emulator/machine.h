@@ -44,6 +44,12 @@ T read_table(const char* table, int index) {
   return value;
 }
 
+template <class T>
+void write_word(char* address, T value) {
+  testing::require_aligned(address, sizeof(T));
+  std::memcpy(address, &value, sizeof(T));
+}
+
 template <class Real>
 Complex<Real> load_value(const char* address, int scalar_bytes, bool complex, bool /*streaming*/) {
   testing::require_aligned(address, scalar_bytes * (complex ? 2 : 1));

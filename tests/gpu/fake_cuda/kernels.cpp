@@ -63,6 +63,11 @@ std::function<void()> bind_kernel(const std::string& source, const testing::Laun
       testing::emulate_elementwise(precision, arguments, shape.blocks);
     };
   }
+  if (has("run_coding")) {
+    return [=, arguments = *static_cast<const CodingArguments*>(argument)] {
+      testing::emulate_coding(precision, arguments, shape.blocks);
+    };
+  }
   if (has("run_multiplication")) {
     return [=, work = Numbers(source, "Multiplication work").read<Long, Multiplication>(),
             arguments = *static_cast<const MultiplicationArguments*>(argument)] {

@@ -71,8 +71,10 @@ TEST(NoSpills, InRealKindsAndGradients) {
 }
 
 TEST(NoSpills, InTheOtherKernels) {
-  for (const Scalar precision : {Scalar::float32, Scalar::float64})
+  for (const Scalar precision : {Scalar::float32, Scalar::float64}) {
     expect_all_in_registers(elementwise_source(precision));
+    expect_all_in_registers(coding_source(precision));
+  }
   expect_all_in_registers(multiplication_source(
       {kernels::gpu::stored_factor, 1, {1, 512, 512, 257}, {0, 0, 0, 1}}, Scalar::float32));
 }

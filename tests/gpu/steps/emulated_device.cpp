@@ -5,6 +5,7 @@
 #include <list>
 
 #include "cuda/cufft/vendor_plan.h"
+#include "cuda/native/coding_plan.h"
 #include "cuda/native/tables.h"
 #include "exec/host_memory.h"
 #include "gpu/emulator/library_model.h"
@@ -46,6 +47,14 @@ class EmulatedDevice final : public Device {
     auto task = std::make_unique<Calls>();
     if (const std::optional<Elementwise> work = as_elementwise(step)) {
       add(*work, address_of, *task);
+    } else if (const auto* coding = std::get_if<Coding>(&step.work)) {
+      auto arguments = coding_arguments(*coding);
+      arguments.values = reinterpret_cast<char*>(address_of(coding->values));
+      arguments.coded = reinterpret_cast<char*>(address_of(coding->coded));
+      task->calls.emplace_back(
+          [arguments, precision = coding->values.element.scalar, blocks = blocks_of(*coding)] {
+            emulate_coding(precision, arguments, blocks);
+          });
     } else if (const auto& transform = std::get<Transform>(step.work); transform.engine == Engine::native) {
       const std::vector<NativeLaunch> rivals = plan_rivals(transform, emulation_.traits, INT_MAX);
       add(rivals[emulation_.rival % rivals.size()], address_of, *task);

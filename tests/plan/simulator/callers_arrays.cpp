@@ -72,7 +72,6 @@ class Caller {
 void add_callers_arrays(Problem& problem, const Strategy& strategy, unsigned seed) {
   Caller caller(strategy.grid, seed);
   const bool is_halo = problem.workload == Workload::halo;
-  problem.wire = problem.precision;
   problem.adjoint = caller.one_in(2);
   problem.batch_last = caller.one_in(4);
   problem.ends_nest = is_halo && !problem.in_place && caller.one_in(2);

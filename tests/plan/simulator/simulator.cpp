@@ -308,6 +308,9 @@ class Job {
     } else if (const auto* copy = std::get_if<Copy>(&step.work)) {
       check_view(copy->source, rank);
       check_view(copy->target, rank);
+    } else if (const auto* coding = std::get_if<Coding>(&step.work)) {
+      check_view(coding->values, rank);
+      check_view(coding->coded, rank);
     }
     const std::unique_ptr<Task> task = device_->prepare(step, memory_);
     const auto* transform = std::get_if<Transform>(&step.work);
@@ -412,7 +415,6 @@ Outcome simulate_plain(const Problem& problem, Job& job, const Field& kernel, un
 Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topology, unsigned seed,
                  Device* device) {
   const Field kernel = random_field(problem.kernel_shape, problem.real, seed + 1);
-  problem.kernel_gain = static_cast<double>(product(problem.kernel_shape));
   const std::unique_ptr<Device> cpu = make_cpu_device(strategy, nullptr);
   if (device == nullptr) device = cpu.get();
   const bool checks_adjoint = std::exchange(problem.adjoint, false);
@@ -434,6 +436,12 @@ Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topo
   return outcome;
 }
 
+double wire_error(const Problem& problem) {
+  return problem.codes_messages()
+             ? std::ldexp(problem.workload == Workload::gradient ? 64 : 8, -problem.wire_bits)
+             : 0;
+}
+
 std::string describe(const Problem& problem, const Strategy& strategy) {
   const auto number = [](auto value) { return static_cast<int>(value); };
   std::string axis_keys =
@@ -452,7 +460,7 @@ std::string describe(const Problem& problem, const Strategy& strategy) {
                          "backend {} device {} engines {}{}{} chunks {} threads {} staged {} combine {}",
                          number(problem.workload), fmt::join(problem.shape, "x"),
                          fmt::join(problem.axes, ","), problem.real, number(problem.precision),
-                         number(problem.wire), number(problem.layout), problem.in_place,
+                         problem.wire_bits, number(problem.layout), problem.in_place,
                          fmt::join(problem.kernel_shape, "x"), problem.linear, fmt::join(strategy.grid, "x"),
                          number(strategy.backend), number(strategy.device), number(strategy.engines[1]),
                          number(strategy.engines[2]), number(strategy.engines[3]), strategy.chunks,

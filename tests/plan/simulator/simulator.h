@@ -20,6 +20,9 @@ struct Outcome {
 Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topology, unsigned seed,
                  Device* device = nullptr);
 
+// What a narrow wire may add to either error.
+double wire_error(const Problem& problem);
+
 std::string describe(const Problem& problem, const Strategy& strategy);
 
 }  // namespace fftbench::testing

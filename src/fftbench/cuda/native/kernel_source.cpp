@@ -5,6 +5,7 @@
 #include <bit>
 #include <type_traits>
 
+#include "kernels/gpu/coding_arguments.h"
 #include "kernels/gpu/element_arguments.h"
 
 namespace fftbench {
@@ -61,6 +62,11 @@ std::string native_source(const NativeLaunch& launch) {
 std::string elementwise_source(Scalar precision) {
   return preamble("elementwise.h") + kernel(element_threads, 4, "ElementArguments",
                                             fmt::format("run_elementwise<{}>", type_name(precision)));
+}
+
+std::string coding_source(Scalar precision) {
+  return preamble("coding.h") +
+         kernel(coding_threads, 4, "CodingArguments", fmt::format("run_coding<{}>", type_name(precision)));
 }
 
 std::string multiplication_source(const Multiplication& work, Scalar precision) {

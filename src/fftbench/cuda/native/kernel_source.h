@@ -16,6 +16,9 @@ std::string native_source(const NativeLaunch& launch);
 // Takes ElementArguments.
 std::string elementwise_source(Scalar precision);
 
+// Takes CodingArguments.
+std::string coding_source(Scalar precision);
+
 // Takes MultiplicationArguments.
 std::string multiplication_source(const kernels::gpu::Multiplication& work, Scalar precision);
 

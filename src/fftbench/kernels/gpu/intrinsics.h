@@ -34,6 +34,9 @@ void write_shared(int index, const T& value);
 template <class T>
 T read_table(const char* table, int index);
 
+template <class T>
+void write_word(char* address, T value);
+
 // A real value has the imaginary part 0. `scalar_bytes` is 2, 4 or 8. Loads that aren't streaming bypass L1.
 template <class Real>
 Complex<Real> load_value(const char* address, int scalar_bytes, bool complex, bool streaming);

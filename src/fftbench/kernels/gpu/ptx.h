@@ -59,6 +59,11 @@ FFTBENCH_DEVICE T read_table(const char* table, int index) {
   return Wide<T>::from(__ldg(reinterpret_cast<const typename Wide<T>::Type*>(table) + index));
 }
 
+template <class T>
+FFTBENCH_DEVICE void write_word(char* address, T value) {
+  *reinterpret_cast<T*>(address) = value;
+}
+
 #define FFTBENCH_ACCESS(INSTRUCTION, OPERANDS, ...)                         \
   if (streaming) {                                                          \
     asm volatile(INSTRUCTION ".global.cs" OPERANDS __VA_ARGS__ : "memory"); \
