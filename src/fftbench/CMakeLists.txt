@@ -24,8 +24,8 @@ else()
   add_simd_kernels(portable)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_simd_kernels(avx2 -mavx2 -mfma -mf16c)
-  add_simd_kernels(avx512 -mavx512f -mavx512dq -mavx512vl -mfma -mf16c)
+  add_simd_kernels(avx2 -mavx2 -mfma)
+  add_simd_kernels(avx512 -mavx512f -mavx512dq -mavx512vl -mfma)
 endif()
 
 # The narrow wire's codec. Its loops over a block's rows must unroll.

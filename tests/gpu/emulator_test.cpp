@@ -26,7 +26,7 @@ TEST(Emulator, FindsAnOverrunAndAMisalignedAccess) {
   const auto overrun = [] { each_thread(threads, [](int thread) { write_shared(2048 + thread, 0); }); };
   EXPECT_THROW(run_grid(two_blocks, nullptr, overrun), std::logic_error);
   alignas(8) const std::array<char, 16> bytes{};
-  EXPECT_THROW(load_value<float>(&bytes[4], 4, true, false), std::logic_error);
+  EXPECT_THROW(load_value<float>(&bytes[4], true, false), std::logic_error);
 }
 
 TEST(Emulator, FindsABlockThatWaitsForOneThatIsNotResident) {
@@ -46,17 +46,6 @@ TEST(Emulator, CountsBankConflicts) {
            [] { each_thread(threads, [](int thread) { write_shared(4 * thread, 0.0); }); });
   EXPECT_EQ(banks.requests, 4);
   EXPECT_EQ(banks.turns, 16);
-}
-
-TEST(Emulator, RoundsToFloat16AsIeeeDoes) {
-  const std::vector<std::pair<double, std::uint16_t>> cases{
-      {1, 0x3c00},  {-2.5, 0xc100},  {1 + 0x1p-11, 0x3c00}, {1 + 0x3p-11, 0x3c02},
-      {0x1p-24, 1}, {65504, 0x7bff}, {65520, 0x7c00}};
-  for (const auto& [value, expected] : cases) {
-    std::uint16_t bits = 0;
-    store_scalar(&bits, 2, value);
-    EXPECT_EQ(bits, expected) << value;
-  }
 }
 
 }  // namespace

@@ -18,9 +18,8 @@ class BatchWork final : public LineWork {
         bin_bytes_(2 * bytes_of(lines_.precision)),
         is_gathered_(is_native && !lines_.contiguous),
         run_(lines_.contiguous ? lines_.starts.count() : lines_.adjacent),
-        load_(lines_.source.front().element.scalar, lines_.precision, lines_.scale, false),
-        store_(lines_.precision, lines_.target.front().element.scalar, 1,
-               lines_.streams && lines_.contiguous) {
+        load_(lines_.precision, lines_.scale, false),
+        store_(lines_.precision, 1, lines_.streams && lines_.contiguous) {
     batch_ = is_native ? folded_batch() : vendor_batch();
     batches_in_run_ = ceil_div(run_, batch_);
 

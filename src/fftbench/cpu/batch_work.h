@@ -1,6 +1,5 @@
 // A step of the vendor engine, or of very long native lines: batches of lines are copied to scratch memory,
-// transformed there, and copied out. So the transform needs to know nothing of pieces, padding or wire
-// formats.
+// transformed there, and copied out. So the transform needs to know nothing of pieces or padding.
 #pragma once
 
 #include <functional>

@@ -8,19 +8,19 @@ namespace fftbench {
 namespace {
 
 // In blocks of a fixed size, which compilers vectorise even at -O2.
-template <class To, class From>
-void convert(std::byte* to_bytes, const std::byte* from_bytes, Index count, double scale) {
+template <class Real>
+void scale_run(std::byte* to_bytes, const std::byte* from_bytes, Index count, double scale) {
   constexpr Index block = 8;
-  auto* __restrict to = reinterpret_cast<To*>(to_bytes);
-  const auto* __restrict from = reinterpret_cast<const From*>(from_bytes);
-  const auto factor = static_cast<std::common_type_t<To, From>>(scale);
+  auto* __restrict to = reinterpret_cast<Real*>(to_bytes);
+  const auto* __restrict from = reinterpret_cast<const Real*>(from_bytes);
+  const auto factor = static_cast<Real>(scale);
   Index i = 0;
   for (; i + block <= count; i += block) {
-    std::array<To, block> values;
-    for (Index j = 0; j < block; j++) values[j] = static_cast<To>(from[i + j] * factor);
+    std::array<Real, block> values;
+    for (Index j = 0; j < block; j++) values[j] = from[i + j] * factor;
     std::memcpy(to + i, values.data(), sizeof(values));
   }
-  for (; i < count; i++) to[i] = static_cast<To>(from[i] * factor);
+  for (; i < count; i++) to[i] = from[i] * factor;
 }
 
 template <class Real, int Components>
@@ -37,29 +37,19 @@ void scale_strided(std::byte* to, const std::byte* from, Converter::Pitches pitc
 
 }  // namespace
 
-Converter::Converter(Scalar from, Scalar to, double scale, bool streams)
-    : kernels_(&simd_kernels(std::max(from, to))), from_(from), to_(to), scale_(scale), streams_(streams) {}
+Converter::Converter(Scalar scalar, double scale, bool streams)
+    : kernels_(&simd_kernels(scalar)), scalar_(scalar), scale_(scale), streams_(streams) {}
 
 void Converter::operator()(std::byte* to, const std::byte* from, Index scalars) const {
-  if (from_ == to_ && scale_ == 1) {
-    if (streams_) return kernels_->stream(to, from, scalars * bytes_of(to_));
-    std::memcpy(to, from, scalars * bytes_of(to_));
-  } else if (to_ == Scalar::float16) {
-    kernels_->to_half(to, from, scalars, scale_);
-  } else if (from_ == Scalar::float16) {
-    kernels_->from_half(to, from, scalars, scale_);
-  } else if (from_ == Scalar::float32) {
-    (to_ == from_ ? convert<float, float> : convert<double, float>)(to, from, scalars, scale_);
-  } else {
-    (to_ == from_ ? convert<double, double> : convert<float, double>)(to, from, scalars, scale_);
-  }
+  if (scale_ != 1)
+    return (scalar_ == Scalar::float32 ? scale_run<float> : scale_run<double>)(to, from, scalars, scale_);
+  if (streams_) return kernels_->stream(to, from, scalars * bytes_of(scalar_));
+  std::memcpy(to, from, scalars * bytes_of(scalar_));
 }
 
 void Converter::strided(std::byte* to, const std::byte* from, Pitches pitches, Index count,
                         Index components) const {
-  if (from_ != to_) {
-    for (Index i = 0; i < count; i++) (*this)(to + i * pitches.to, from + i * pitches.from, components);
-  } else if (to_ == Scalar::float32) {
+  if (scalar_ == Scalar::float32) {
     (components == 1 ? scale_strided<float, 1> : scale_strided<float, 2>)(to, from, pitches, count, scale_);
   } else {
     (components == 1 ? scale_strided<double, 1> : scale_strided<double, 2>)(to, from, pitches, count, scale_);
@@ -67,9 +57,8 @@ void Converter::strided(std::byte* to, const std::byte* from, Pitches pitches, I
 }
 
 void Converter::store_row(const std::byte* previous, Row row, Row next, Index scalars) const {
-  const Index bytes = scalars * bytes_of(to_);
-  if (!streams_ || from_ != to_ || scale_ != 1 || bytes < line_bytes)
-    return (*this)(row.to, row.staged, scalars);
+  const Index bytes = scalars * bytes_of(scalar_);
+  if (!streams_ || scale_ != 1 || bytes < line_bytes) return (*this)(row.to, row.staged, scalars);
   const auto shared = [&](const std::byte* first, const std::byte* second) {
     return first != nullptr && first + bytes == second ? reinterpret_cast<Index>(second) % line_bytes : 0;
   };

@@ -1,4 +1,4 @@
-// Copies runs of scalars between precisions.
+// Copies runs of scalars, times a scale.
 #pragma once
 
 #include "cpu/native/simd/kernels.h"
@@ -9,10 +9,10 @@ namespace fftbench {
 class Converter {
  public:
   // With `streams`, a plain copy bypasses the caches.
-  Converter(Scalar from, Scalar to, double scale, bool streams);
+  Converter(Scalar scalar, double scale, bool streams);
 
   // Whether the data could as well be used where it lies.
-  bool is_plain_copy() const { return from_ == to_ && scale_ == 1 && !streams_; }
+  bool is_plain_copy() const { return scale_ == 1 && !streams_; }
 
   void operator()(std::byte* to, const std::byte* from, Index scalars) const;
 
@@ -40,8 +40,7 @@ class Converter {
 
  private:
   const simd::Kernels* kernels_;
-  Scalar from_;
-  Scalar to_;
+  Scalar scalar_;
   double scale_;
   bool streams_;
 };

@@ -83,7 +83,7 @@ class CopyWork final : public RunWork {
         source_view_(step.source),
         source_(host_block(step.source)),
         adds_(step.adds),
-        convert_(step.source.element.scalar, element().scalar, step.scale,
+        convert_(element().scalar, step.scale,
                  step.target.bytes() > cpu_cached_bytes &&
                      run * element().bytes() >= shortest_streamed_run_bytes) {}
 
@@ -224,8 +224,7 @@ std::unique_ptr<Work> make_copy_work(const Copy& step) {
   Copy copy = step;
   merge_batch_into_rows(copy.source, copy.target);
   const Index run = std::min(copy.source.run_elements(), copy.target.run_elements());
-  if ((run == 1 || step.source == step.target) && step.source.element == step.target.element &&
-      step.target.element.scalar != Scalar::float16)
+  if (run == 1 || step.source == step.target)
     return make_strided_work(copy.source, copy.target, step.scale, step.adds);
   return std::make_unique<CopyWork>(copy, run);
 }

@@ -80,8 +80,7 @@ bool Lines::can_halve_maps() const {
 
 bool Lines::are_whole_runs() const {
   const auto is_whole = [&](const HostBlock& block) {
-    return block.element.scalar == precision &&
-           block.box.extent(dim) == (block.element.complex ? passes.front().bins() : passes.front().length);
+    return block.box.extent(dim) == (block.element.complex ? passes.front().bins() : passes.front().length);
   };
   return contiguous && passes.front().is_plain() &&
          (action == Action::forward || action == Action::inverse) && is_whole(source.front()) &&

@@ -5,10 +5,9 @@
 
 namespace fftbench {
 
-// float16 is IEEE binary16, and only ever a wire format.
-enum class Scalar { float16, float32, float64 };
+enum class Scalar { float32, float64 };
 
-constexpr Index bytes_of(Scalar scalar) { return Index{2} << static_cast<int>(scalar); }
+constexpr Index bytes_of(Scalar scalar) { return scalar == Scalar::float32 ? 4 : 8; }
 
 struct Element {
   Scalar scalar = Scalar::float32;

@@ -54,23 +54,6 @@ double period_size(const Problem& problem) {
   return size;
 }
 
-Index kernel_size(const Problem& problem) {
-  Index size = 1;
-  for (const int dim : problem.axes) size *= problem.kernel_shape[dim];
-  return size;
-}
-
-// The roots of the sums of |k|^-4 and of |k|^-2, rounded up. The stencil's k is 2 / pi of the true one or
-// more.
-double solution_gain(const Problem& problem) {
-  double spacing = HUGE_VAL;
-  for (const int dim : problem.axes) spacing = std::min(spacing, problem.waves(dim).spacing());
-  double gain = 5 / (spacing * spacing);
-  if (problem.workload == Workload::gradient)
-    gain = std::max(gain, 4 * std::sqrt(static_cast<double>(std::ranges::max(problem.shape))) / spacing);
-  return problem.second_order ? 2.5 * gain : gain;
-}
-
 double forward_scale(const Problem& problem) {
   const double size = period_size(problem);
   if (problem.norm == Norm::backward) return 1;

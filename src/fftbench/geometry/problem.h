@@ -46,14 +46,8 @@ struct Problem {
   std::array<bool, dims> halo_periodic{};
   bool halo_adds = false;
 
-  int wire_bits =
-      64;  // Of each real value in a message. It is exact unless they are fewer than the precision's.
-
-  // Exchanged data is rounded to `wire` if that is narrower than `precision`. The two bounds give the
-  // scale that keeps it from overflowing.
-  Scalar wire = Scalar::float64;
-  double input_bound = 1;  // At least the largest magnitude in the input.
-  double kernel_gain = 1;  // At least the largest sum of a kernel's magnitudes over `axes`.
+  // Of each real value in a message. It is exact unless they are fewer than the precision's.
+  int wire_bits = 64;
 
   // The caller's arrays. With halos, `input` has the boxes without them, and `output` has none.
   End input;
@@ -69,7 +63,6 @@ struct Problem {
   bool adjoint = false;
 
   bool codes_messages() const { return wire_bits < 8 * bytes_of(precision); }
-  bool narrow_wire() const { return wire < precision; }
   bool transforms(int dim) const { return std::find(axes.begin(), axes.end(), dim) != axes.end(); }
   bool has_transform() const { return workload != Workload::transpose && workload != Workload::halo; }
   bool has_spectrum() const { return workload == Workload::fft; }
@@ -96,13 +89,6 @@ Index transform_size(const Problem& problem);
 
 // The same with each axis's period. An unnormalised transform and its inverse multiply by it.
 double period_size(const Problem& problem);
-
-// The same for a convolution's kernel.
-Index kernel_size(const Problem& problem);
-
-// For poisson and gradient: at least the largest value of the solution and its derivatives, over the
-// source's.
-double solution_gain(const Problem& problem);
 
 // What the unnormalised forward transform is multiplied by.
 double forward_scale(const Problem& problem);

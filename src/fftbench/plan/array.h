@@ -69,8 +69,7 @@ struct Array {
   // The caller's array that holds it, in bricks. Its own buffer has only the parts that travel as messages.
   std::shared_ptr<const Array> bricks;
 
-  double bound = 1;  // On the magnitude of the unscaled partial transform that it stands for.
-  double scale = 1;  // What is stored is that, times this.
+  double scale = 1;  // What is stored is the unscaled partial transform, times this.
 
   bool is_shared() const { return !end || end->is_shared; }
   bool is_in_boxes() const { return end && !end->boxes.empty(); }

@@ -103,9 +103,7 @@ void house_spectrum_in_field(Chain& chain, const Strategy& strategy) {
       chain.front().from.buffer == field.buffer || !field.is_fixed || field.has_callers_layout() ||
       std::ranges::any_of(chain, &Trip::sends_messages) || !can_reach(chain, runs.front(), field, strategy))
     return;
-  if (passes.size() != 2 || !passes.front().real || passes.back().dim != 2 || plane % 2 != 0 ||
-      last.from.element.scalar != field.element.scalar)
-    return;
+  if (passes.size() != 2 || !passes.front().real || passes.back().dim != 2 || plane % 2 != 0) return;
   // Only the trips of whole planes can take a plane in two parts, and those along the first axis.
   const auto takes_parts = [](const Trip& trip) {
     return trip.leg.passes.empty() || trip.leg.passes.back().dim != inner_dim;

@@ -31,7 +31,7 @@ bool can_work_in_place(const Trip& trip) {
   const Array& to = trip.to;
   if (trip.leg.passes.empty() || from.distribution != to.distribution || to.buffer == chunk_buffer)
     return false;
-  if (from.element.scalar != to.element.scalar || !have_one_layout(from, to)) return false;
+  if (!have_one_layout(from, to)) return false;
   // The trip on the far side of an early part stores it in tiles.
   if ((from.early && !trip.fetches()) || (to.early && !trip.returns())) return false;
   if (from.element == to.element) return from.shape == to.shape && from.rows == to.rows;

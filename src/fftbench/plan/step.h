@@ -46,7 +46,7 @@ enum class Action {
 // - Each side is one view, or several that follow each other along the dimension of the last of `passes`,
 //   each with its own strides and owner. With several passes, only a native step may have pieces, and
 //   those of its field follow each other along the first pass instead. No view is empty. Each side has one
-//   element type, whose scalar may be a narrower wire format than `precision`.
+//   element type, in `precision`.
 // - Along a pass's dimension a side starts at 0. It may end early: missing input is zero, and output past the
 //   end is dropped. A pass that isn't plain has all that it keeps. Along the other dimensions all views
 //   have the same range.
@@ -86,14 +86,13 @@ inline bool is_complex_between_passes(const Transform& step) {
          (step.action == Action::inverse ? step.target : step.source).front().element.complex;
 }
 
-// target = source * scale. The views have equal extents, and are the same or don't overlap; their boxes and
-// scalars may differ. One of them may be in pinned host memory, and then the scalars are equal and the scale
-// is 1.
+// target = source * scale. The views have equal extents, and are the same or don't overlap; their boxes
+// may differ. One of them may be in pinned host memory, and then the scale is 1.
 struct Copy {
   View source;
   View target;
   double scale = 1;
-  bool adds = false;  // target += source, with equal scalars and a scale of 1.
+  bool adds = false;  // target += source, with a scale of 1.
 };
 
 // target = 0.

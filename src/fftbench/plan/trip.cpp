@@ -1,6 +1,5 @@
 #include "plan/trip.h"
 
-#include <cmath>
 #include <utility>
 
 #include "plan/arrangement.h"
@@ -28,9 +27,7 @@ Chain forward_chain(const Problem& problem, const Strategy& strategy, const std:
   for (std::size_t i = 0; i < route.size(); i++) {
     const Leg& leg = route[i];
     Array next{now.shape, leg.after, now.element};
-    next.bound = now.bound;
     for (const Pass& pass : leg.passes) {
-      next.bound *= static_cast<double>(period_of(pass.kind, now.shape[pass.dim]));
       next.shape[pass.dim] = pass.kept();
       next.element.complex = next.element.complex || pass.real;
     }
@@ -70,30 +67,9 @@ void skip_first_return(std::vector<Leg>& route, const Problem& problem, const St
   if (deals_along(first, second.dim) && deals_along(second, first.dim)) first.after = first.work;
 }
 
-// A power of two, so that scaling adds no error, that takes the bound to half of float16's range at most.
-void narrow(Array& array, const Problem& problem) {
-  const double limit = problem.precision == Scalar::float32 ? 100 : 1000;
-  const double exponent = array.bound > 0 ? std::floor(15 - std::log2(array.bound)) : 0;
-  array.element.scalar = problem.wire;
-  array.scale = std::exp2(std::clamp(exponent, -10 * limit, limit));
-}
-
-// Every array that is exchanged is stored in the wire's precision. Input and output never are, so a copy
-// converts them where needed.
-void narrow_exchanged_arrays(Chain& chain, const Problem& problem) {
-  if (!problem.narrow_wire()) return;
-  if (chain.front().fetches()) prepend_copy(chain);
-  if (chain.back().returns()) append_copy(chain);
-  for (std::size_t i = 0; i + 1 < chain.size(); i++) {
-    if (!chain[i].returns() && !chain[i + 1].fetches()) continue;
-    narrow(chain[i].to, problem);
-    chain[i + 1].from = chain[i].to;
-  }
-}
-
 // Each inverse pass divides by its own length, so no intermediate is larger than the forward transform's. But
 // cuFFT would spend a trip on that, so with it one trip scales for all, a native one if there is any.
-void set_scales(Chain& chain, const Problem& problem, const Strategy& strategy) {
+void set_scales(Chain& chain, const Strategy& strategy) {
   for (Trip& trip : chain) {
     trip.scale = trip.to.scale / trip.from.scale;
     if (trip.action == Action::forward) continue;
@@ -101,8 +77,7 @@ void set_scales(Chain& chain, const Problem& problem, const Strategy& strategy) 
       trip.scale /= static_cast<double>(period_of(pass.kind, pass.length));
   }
   const auto is_native = [](const Trip& trip) { return trip.leg.engine == Engine::native; };
-  if (strategy.device != DeviceKind::gpu || problem.narrow_wire() || std::ranges::all_of(chain, is_native))
-    return;
+  if (strategy.device != DeviceKind::gpu || std::ranges::all_of(chain, is_native)) return;
   double total = 1;
   for (Trip& trip : chain) total *= std::exchange(trip.scale, 1);
   const auto native = std::ranges::find_if(chain, is_native);
@@ -207,14 +182,8 @@ class ChainMaker {
   bool has_edge_bins() const { return asked_.has_spectrum() && asked_.halved_dim(); }
 
   Chain scaled(Chain chain) const {
-    set_scales(chain, problem_, strategy_);
+    set_scales(chain, strategy_);
     return chain;
-  }
-
-  Array source() const {
-    Array array = on_chain(ends_.input);
-    array.bound = problem_.input_bound;
-    return array;
   }
 
   // The last forward pass, the multiplication and the first inverse pass are one trip. The way back mirrors
@@ -223,8 +192,7 @@ class ChainMaker {
     const bool has_kernel = problem_.workload == Workload::convolve;
     Array result = on_chain(ends_.output);
     result.shape[batch_dim] = problem_.shape[batch_dim];
-    result.bound = problem_.input_bound * (has_kernel ? problem_.kernel_gain : solution_gain(problem_));
-    Chain chain = forward_chain(problem_, strategy_, route_, source());
+    Chain chain = forward_chain(problem_, strategy_, route_, on_chain(ends_.input));
     const Chain back = mirrored(forward_chain(problem_, strategy_, route_, result));
     Trip& middle = chain.back();
     if (has_kernel) middle.factor = factor_array(problem_, middle, aligns_rows(problem_, strategy_, route_));
@@ -235,9 +203,9 @@ class ChainMaker {
   }
 
   Chain transform_chain() const {
-    Chain chain = forward_chain(problem_, strategy_, route_, source());
+    Chain chain = forward_chain(problem_, strategy_, route_, on_chain(ends_.input));
     Array& result = chain.back().to;
-    result.bound = std::exchange(result, on_chain(ends_.output)).bound;
+    result = on_chain(ends_.output);
     if (!problem_.has_spectrum()) return chain;
     const double scale = forward_scale(problem_);
     result.scale = problem_.adjoint ? (has_edge_bins() ? 2 : 1) / (period_size(problem_) * scale) : scale;
@@ -248,7 +216,6 @@ class ChainMaker {
     Chain chain = problem_.ends_in_field() ? filter_chain() : transform_chain();
     if (ends_in_copy) append_copy(chain);
     shield_private_ends(chain, strategy_);
-    narrow_exchanged_arrays(chain, problem_);
     if (ends_overlap_ && chain.size() == 1) append_copy(chain);
     cut_into_chunks(chain, strategy_, topology_);
     const bool early = may_send_early(problem_, strategy_, topology_);

@@ -40,7 +40,7 @@ void emulate_coding(Scalar precision, const kernels::gpu::CodingArguments& argum
 void emulate_multiplication(Scalar precision, const kernels::gpu::Multiplication& work,
                             const kernels::gpu::MultiplicationArguments& arguments, int blocks);
 
-// A scalar of 2, 4 or 8 bytes. Storing rounds to nearest, ties to even.
+// A scalar of 4 or 8 bytes. Storing rounds to nearest, ties to even.
 double load_scalar(const void* address, int bytes);
 void store_scalar(void* address, int bytes, double value);
 

@@ -51,18 +51,17 @@ void write_word(char* address, T value) {
 }
 
 template <class Real>
-Complex<Real> load_value(const char* address, int scalar_bytes, bool complex, bool /*streaming*/) {
-  testing::require_aligned(address, scalar_bytes * (complex ? 2 : 1));
-  return {static_cast<Real>(testing::load_scalar(address, scalar_bytes)),
-          static_cast<Real>(complex ? testing::load_scalar(address + scalar_bytes, scalar_bytes) : 0)};
+Complex<Real> load_value(const char* address, bool complex, bool /*streaming*/) {
+  testing::require_aligned(address, sizeof(Real) * (complex ? 2 : 1));
+  return {static_cast<Real>(testing::load_scalar(address, sizeof(Real))),
+          static_cast<Real>(complex ? testing::load_scalar(address + sizeof(Real), sizeof(Real)) : 0)};
 }
 
 template <class Real>
-void store_value(char* address, int scalar_bytes, bool complex, bool /*streaming*/,
-                 const Complex<Real>& value) {
-  testing::require_aligned(address, scalar_bytes * (complex ? 2 : 1));
-  testing::store_scalar(address, scalar_bytes, value.re);
-  if (complex) testing::store_scalar(address + scalar_bytes, scalar_bytes, value.im);
+void store_value(char* address, bool complex, bool /*streaming*/, const Complex<Real>& value) {
+  testing::require_aligned(address, sizeof(Real) * (complex ? 2 : 1));
+  testing::store_scalar(address, sizeof(Real), value.re);
+  if (complex) testing::store_scalar(address + sizeof(Real), sizeof(Real), value.im);
 }
 
 }  // namespace fftbench::kernels::gpu

@@ -164,8 +164,6 @@ Transform random_transform(Engine engine, int passes, unsigned seed) {
     place_in_place(step, ends, arena);
   } else {
     const auto side = [&](const Box& box, Element element) {
-      if (arena.one_in(5))
-        element.scalar = static_cast<Scalar>(arena.below(static_cast<int>(step.precision)));
       if (passes == 1 && arena.one_in(3)) return arena.any_pieces(box, element, first.dim);
       return std::vector{arena.any_view(box, element)};
     };
@@ -191,16 +189,14 @@ Transform random_transform(Engine engine, int passes, unsigned seed) {
 
 Step random_copy_or_clear(unsigned seed) {
   Arena arena(seed);
-  const bool complex = arena.one_in(2);
-  const auto view = [&](const Box& box, Scalar scalar) {
-    return arena.one_in(2) ? arena.any_view(box, {scalar, complex})
-                           : arena.scattered_view(box, {scalar, complex});
+  const Element element{arena.one_in(2) ? Scalar::float32 : Scalar::float64, arena.one_in(2)};
+  const auto view = [&](const Box& box) {
+    return arena.one_in(2) ? arena.any_view(box, element) : arena.scattered_view(box, element);
   };
   const Box box = random_box(arena);
-  const View target = view(box, static_cast<Scalar>(arena.below(3)));
+  const View target = view(box);
   if (arena.one_in(4)) return {"clear", Clear{target}};
-  const Scalar scalar = arena.one_in(2) ? target.element.scalar : static_cast<Scalar>(arena.below(3));
-  const View source = arena.one_in(5) ? target : view(whole(box.extents()), scalar);
+  const View source = arena.one_in(5) ? target : view(whole(box.extents()));
   return {"copy", Copy{source, target, arena.one_in(2) ? 1 : 0.375}};
 }
 

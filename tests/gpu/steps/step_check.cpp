@@ -101,8 +101,8 @@ Transform as_transform(const Step& step) {
   const auto& copy = std::get<Copy>(step.work);
   View source = copy.source;
   source.box = copy.target.box;
-  const Scalar precision = std::max(source.element.scalar, copy.target.element.scalar);
-  return {.precision = precision, .source = {source}, .target = {copy.target}, .scale = copy.scale};
+  return {
+      .precision = source.element.scalar, .source = {source}, .target = {copy.target}, .scale = copy.scale};
 }
 
 ::testing::AssertionResult compare(const Transform& step, Bytes before, Bytes after) {
@@ -115,12 +115,9 @@ Transform as_transform(const Step& step) {
   }
   // Rounding errors follow the size of the whole lines, whatever part of them is kept.
   for (const Value& value : expected.field.values) norm += std::norm(value);
-  constexpr std::array tolerances{5e-4, 4e-7, 2e-15};
   const double slack = step.action == Action::poisson ? 20 : step.action == Action::convolve ? 3 : 1;
-  const double tolerance = std::max(slack * tolerances[static_cast<int>(step.precision)],
-                                    tolerances[static_cast<int>(step.target.front().element.scalar)]);
-  const double subnormal = step.target.front().element.scalar == Scalar::float16 ? 1e-5 : 0;
-  if (!(std::sqrt(error) <= tolerance * std::sqrt(norm) + subnormal)) {
+  const double tolerance = slack * (step.precision == Scalar::float32 ? 4e-7 : 2e-15);
+  if (!(std::sqrt(error) <= tolerance * std::sqrt(norm))) {
     return ::testing::AssertionFailure() << "the relative error is " << std::sqrt(error / norm);
   }
 

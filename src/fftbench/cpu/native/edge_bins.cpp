@@ -63,7 +63,6 @@ bool can_share_edge_bins(const Lines& lines, int lanes) {
   const Pass& outer = lines.passes.back();
   return lines.can_halve() && lines.passes.front().is_plain() &&
          lines.passes.front().length % (Index{2} * lanes) == 0 &&
-         spectrum.front().element.scalar == lines.precision &&
          spectrum.back().box.hi[outer.dim] == outer.length &&
          (lines.action == Action::forward || lines.may_overwrite_source);
 }

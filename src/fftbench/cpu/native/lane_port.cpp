@@ -7,12 +7,10 @@ namespace fftbench {
 LanePort::LanePort(const Lines& lines, const NativePass& pass, ScratchLayout& layout)
     : lines_(lines),
       pass_(pass),
-      load_(lines.source.front().element.scalar, lines.precision, 1, false),
-      store_(lines.precision, lines.target.front().element.scalar, 1, lines.streams),
+      store_(lines.precision, 1, lines.streams),
       pitch_(Converter::staged_pitch(pass.pass.bins() * 2 * bytes_of(lines.precision))),
-      staging_(
-          layout.take(load_.is_plain_copy() && store_.is_plain_copy() ? 0 : pass.kernels.lanes * pitch_) +
-          Converter::line_bytes) {}
+      staging_(layout.take(store_.is_plain_copy() ? 0 : pass.kernels.lanes * pitch_) +
+               Converter::line_bytes) {}
 
 simd::Slotted LanePort::place(std::byte* line, int half, bool of_bins, const simd::Slot* slots,
                               const HostBlock& block) const {
@@ -48,17 +46,11 @@ simd::LaneRows LanePort::staged(const simd::LaneRows& rows, std::byte* scratch) 
   return result;
 }
 
-void LanePort::load(std::span<const HostBlock> source, const Group& group, std::byte* line,
-                    std::byte* scratch) const {
+void LanePort::load(std::span<const HostBlock> source, const Group& group, std::byte* line) const {
   for (int half = 0; half < pass_.halves(); half++) {
     for (const HostBlock& block : source) {
-      simd::LaneRows rows = lane_rows(block, group, half);
-      if (!load_.is_plain_copy()) {
-        const simd::LaneRows wide = staged(rows, scratch);
-        for (int lane = 0; lane < rows.count; lane++) load_(wide.rows[lane], rows.rows[lane], rows.scalars);
-        rows = wide;
-      }
-      pass_.kernels.to_lanes(rows, place(line, half, pass_.reads_bins(), pass_.input_slots(), block),
+      pass_.kernels.to_lanes(lane_rows(block, group, half),
+                             place(line, half, pass_.reads_bins(), pass_.input_slots(), block),
                              block.element.complex || pass_.fft.halved(), lines_.scale * pass_.load_scale());
     }
   }

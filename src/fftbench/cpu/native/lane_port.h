@@ -1,5 +1,5 @@
-// Loads contiguous lines from a step's source, one to a lane, and stores them in its target. Data in a wire
-// format, and stores that bypass the caches, go through a staging area.
+// Loads contiguous lines from a step's source, one to a lane, and stores them in its target. Stores that
+// bypass the caches go through a staging area.
 #pragma once
 
 #include <span>
@@ -27,7 +27,7 @@ class LanePort {
   LanePort(const Lines& lines, const NativePass& pass, ScratchLayout& layout);
 
   // `line` is the pass's bins where it reads or writes those. The blocks are like the step's own.
-  void load(std::span<const HostBlock> source, const Group& group, std::byte* line, std::byte* scratch) const;
+  void load(std::span<const HostBlock> source, const Group& group, std::byte* line) const;
   void store(std::byte* line, const Group& group, std::span<const HostBlock> target,
              std::byte* scratch) const;
   void finish() const { store_.finish(); }
@@ -44,7 +44,6 @@ class LanePort {
 
   const Lines& lines_;
   const NativePass& pass_;
-  Converter load_;
   Converter store_;
   Index pitch_;
   Index staging_;

@@ -212,7 +212,7 @@ bool suits_narrow_plane_work(const Lines& lines) {
   const Pass& inner = lines.passes.front();
   const Pass& outer = lines.passes.back();
   const auto is_whole = [&](const HostBlock& block) {
-    return block.element.scalar == lines.precision && block.box.extent(outer.dim) == outer.length &&
+    return block.box.extent(outer.dim) == outer.length &&
            block.box.extent(inner.dim) == (block.element.complex ? inner.bins() : inner.length);
   };
   return inner.is_plain() && outer.is_plain() && is_whole(lines.source.front()) &&

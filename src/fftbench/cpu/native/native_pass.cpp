@@ -35,8 +35,7 @@ NativePass::NativePass(const Pass& pass, const Lines& lines, LineFft::Kind kind,
   const bool has_port = kind == LineFft::Kind::strided || kind == LineFft::Kind::reversed;
   const bool fills_elements = !pass.real && (!has_real_values || pairs_lines);
   const bool loads = lines.passes.size() == 1 || action == Action::inverse;
-  joined = {has_port && fills_elements && loads && fft.entry() != nullptr &&
-                lines.source.front().element.scalar == lines.precision,
+  joined = {has_port && fills_elements && loads && fft.entry() != nullptr,
             has_port && fills_elements && fft.exit() != nullptr};
 
   const Waves& waves = lines.waves[pass.dim];

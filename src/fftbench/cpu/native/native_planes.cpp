@@ -96,7 +96,7 @@ class PlaneWork final : public LineWork {
          group.first += inner_.lines_at_once()) {
       simd::Prefetch ahead =
           lane_port_.prefetch(lines_.source, {group.starts, group.first + inner_.lines_at_once()});
-      lane_port_.load(lines_.source, group, spectrum.line, scratch);
+      lane_port_.load(lines_.source, group, spectrum.line);
       inner_fft(spectrum.line, lines_.source_length(inner_dim), scratch, ahead);
       if (inner_.halves() == 2) {
         simd::PanelRows second = panel_rows(group, 1, slots, scratch);

@@ -27,12 +27,10 @@ simd::Prefetch prefetch_of(const simd::Rows& rows, Scalar scalar) {
 PanelPort::PanelPort(const Lines& lines, const NativePass& pass, Index width, ScratchLayout& layout)
     : lines_(lines),
       pass_(pass),
-      load_(lines.source.front().element.scalar, lines.precision, 1, false),
-      store_(lines.precision, lines.target.front().element.scalar, 1, lines.streams),
+      store_(lines.precision, 1, lines.streams),
       scale_(lines.scale * pass.load_scale()),
       pitch_(Converter::staged_pitch(width * 2 * bytes_of(lines.precision))),
-      staging_(layout.take(load_.is_plain_copy() && store_.is_plain_copy() ? 0 : staged_rows * pitch_) +
-               Converter::line_bytes),
+      staging_(layout.take(store_.is_plain_copy() ? 0 : staged_rows * pitch_) + Converter::line_bytes),
       spare_row_(layout.take(pitch_)),
       row_table_(layout.take((pass.pass.fft_length() + most_rows_ahead) * Index{sizeof(std::byte*)})),
       rows_to_pick_(layout.take(pass.pass.is_mapped() ? pass.pass.length * Index{sizeof(std::byte*)} : 0)) {}
@@ -79,8 +77,9 @@ void PanelPort::load(std::span<const HostBlock> source, const Strip& strip, std:
     return pass_.kernels.enter(*fft.entry(), rows, {panel, fft.line_bytes()}, scale_);
   }
   for (const HostBlock& block : source) {
-    gather(rows_of(block, pass_.pass.dim, strip),
-           panel_at(panel, pass_.reads_bins(), pass_.value_input_slots(), block), scratch);
+    pass_.kernels.gather(rows_of(block, pass_.pass.dim, strip),
+                         panel_at(panel, pass_.reads_bins(), pass_.value_input_slots(), block),
+                         block.element.complex || pass_.pairs_lines, scale_);
   }
 }
 
@@ -115,18 +114,6 @@ void PanelPort::leave_staged(simd::Stage stage, const simd::Panel& panel, const 
                        {m + 1 < butterflies ? to[k + stage.radix] : nullptr, staged[k]},
                        rows.scalars + 2 * spare_columns);
     }
-  }
-}
-
-void PanelPort::gather(const simd::Rows& rows, simd::Panel panel, std::byte* scratch) const {
-  const bool complex = lines_.source.front().element.complex || pass_.pairs_lines;
-  if (load_.is_plain_copy()) return pass_.kernels.gather(rows, panel, complex, scale_);
-  simd::Rows staged{scratch + staging_, pitch_, 0, rows.scalars};
-  for (Index done = 0; done < rows.count; done += staged.count, panel.slots += staged.count) {
-    staged.count = std::min(staged_rows, rows.count - done);
-    for (Index i = 0; i < staged.count; i++)
-      load_(staged.first + i * pitch_, rows.first + (done + i) * rows.pitch, rows.scalars);
-    pass_.kernels.gather(staged, panel, complex, scale_);
   }
 }
 

@@ -1,6 +1,6 @@
 // Loads a panel from a step's source and stores it in its target, for a pass along strided lines. Where it
-// can, it does the transform's first and last stage on the way. Data in a wire format, and stores that bypass
-// the caches, go through a small staging area.
+// can, it does the transform's first and last stage on the way. Stores that bypass the caches go
+// through a small staging area.
 #pragma once
 
 #include <span>
@@ -49,14 +49,12 @@ class PanelPort {
  private:
   simd::Panel panel_at(std::byte* first, bool of_bins, const simd::Slot* slots, const HostBlock& block) const;
 
-  void gather(const simd::Rows& rows, simd::Panel panel, std::byte* scratch) const;
   void scatter(simd::Panel panel, const simd::Rows& rows, std::byte* scratch) const;
   void leave_staged(simd::Stage stage, const simd::Panel& panel, const simd::StageRows& rows,
                     Index spare_columns, std::byte* scratch) const;
 
   const Lines& lines_;
   const NativePass& pass_;
-  Converter load_;
   Converter store_;
   double scale_;
   Index pitch_;  // Of staged rows.

@@ -40,7 +40,7 @@ void RowPass::run(std::span<const HostBlock> source, const Group& group, std::sp
                   std::byte* scratch, simd::Prefetch& ahead) const {
   std::array<Multiplier, 2> multipliers;
   for (int half = 0; half < pass_.halves(); half++) multipliers[half] = multiplier(group, half, scratch);
-  port_.load(source, group, scratch + (pass_.reads_bins() ? bins_ : line_), scratch);
+  port_.load(source, group, scratch + (pass_.reads_bins() ? bins_ : line_));
   pass_.run(scratch + line_, scratch + bins_, lines_.source_length(lines_.dim), multipliers.data(), {},
             scratch + work_, ahead);
   port_.store(scratch + (pass_.writes_bins() ? bins_ : line_), group, target, scratch);

@@ -91,8 +91,7 @@ class VendorPlanner {
     const View& source = step.source.front();
     const View& target = step.target.front();
     const bool inverse = step.action == Action::inverse;
-    bool ready = source.owner == target.owner && source.element.scalar == step.precision &&
-                 target.element.scalar == step.precision;
+    bool ready = source.owner == target.owner;
     for (const Pass& pass : step.passes) {
       ready = ready && pass.is_plain() && (inverse ? target : source).box.extent(pass.dim) == pass.length &&
               (inverse ? source : target).box.extent(pass.dim) == pass.bins();

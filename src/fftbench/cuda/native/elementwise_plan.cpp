@@ -33,10 +33,7 @@ View normalised(View view, bool in_pairs) {
 }
 
 ElementSide side_of(const View& view, const AddressOf& address_of) {
-  ElementSide side{reinterpret_cast<char*>(address_of(view)),
-                   {},
-                   static_cast<int>(bytes_of(view.element.scalar)),
-                   view.element.complex};
+  ElementSide side{reinterpret_cast<char*>(address_of(view)), {}, view.element.complex};
   for (int d = 0; d < dims; d++) side.strides[d] = view.strides[d] * view.element.bytes();
   return side;
 }

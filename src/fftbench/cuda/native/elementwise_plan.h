@@ -26,9 +26,7 @@ struct Elementwise {
   bool conjugates = false;               // The factor of multiply and differentiate.
   std::array<bool, dims> is_mirrored{};  // For hermitian, which takes index j to -j along these.
 
-  Scalar precision() const {
-    return std::max({source.element.scalar, target.element.scalar, Scalar::float32});
-  }
+  Scalar precision() const { return target.element.scalar; }
 };
 
 inline Elementwise clearing(const View& view) { return {ElementAction::clear, view, view}; }

@@ -31,7 +31,6 @@ bool moves_in_pairs(const KernelPass& pass, const std::vector<View>& pieces) {
 Side describe_side(const KernelPass& pass, const std::vector<View>& pieces, Index reach) {
   const View& first = pieces.front();
   Side side{};
-  side.scalar_bytes = bytes_of(first.element.scalar);
   side.complex = first.element.complex;
   for (const View& piece : pieces) side.count = std::max<Long>(side.count, piece.box.hi[pass.dim]);
   side.ends_early = side.count < reach;
@@ -99,7 +98,9 @@ void pair_real_lines(KernelPass& pass, const Transform& step) {
   lines.count = lines.per_group = lines.extents[0] * lines.extents[1] * lines.row;
   for (const int s : {source_side, target_side}) {
     Side& side = pass.spec.sides[s];
-    const auto is_aligned = [&](const View& view) { return rows_aligned(view, 2 * side.scalar_bytes); };
+    const auto is_aligned = [&](const View& view) {
+      return rows_aligned(view, 2 * bytes_of(view.element.scalar));
+    };
     side.complex = across == inner_dim && std::ranges::all_of(pass.sides[s], is_aligned);
     side.twin = side.complex != 0 ? 0 : side.strides[2];
     side.strides[2] *= 2;

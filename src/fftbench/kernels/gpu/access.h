@@ -1,5 +1,5 @@
-// How a pass reaches its lines in global memory. Unpacking, zero padding, truncation, the wire format and the
-// scale all happen here, inside the transform's own loads and stores.
+// How a pass reaches its lines in global memory. Unpacking, zero padding, truncation and the scale all happen
+// here, inside the transform's own loads and stores.
 #pragma once
 
 #include "kernels/gpu/intrinsics.h"
@@ -87,9 +87,9 @@ class Cursor {
   FFTBENCH_DEVICE Complex<Real> load(int offset) const {
     if (!holds(offset)) return {0, 0};
     const char* place = address(offset);
-    Complex<Real> value = load_value<Real>(place, scalar_bytes(), side().complex != 0, side().streaming != 0);
+    Complex<Real> value = load_value<Real>(place, side().complex != 0, side().streaming != 0);
     FFTBENCH_FIXED_IF(side().twin != 0)
-    value.im = load_value<Real>(place + side().twin, scalar_bytes(), false, side().streaming != 0).re;
+    value.im = load_value<Real>(place + side().twin, false, side().streaming != 0).re;
     return value;
   }
 
@@ -100,15 +100,14 @@ class Cursor {
     }
     if (!holds(offset)) return;
     char* place = address(offset);
-    store_value(place, scalar_bytes(), side().complex != 0, side().streaming != 0, value);
+    store_value(place, side().complex != 0, side().streaming != 0, value);
     FFTBENCH_FIXED_IF(side().twin != 0)
-    store_value<Real>(place + side().twin, scalar_bytes(), false, side().streaming != 0, {value.im, 0});
+    store_value<Real>(place + side().twin, false, side().streaming != 0, {value.im, 0});
   }
 
  private:
   static FFTBENCH_DEVICE constexpr const Side& side() { return P.sides[S]; }
   static FFTBENCH_DEVICE int count() { return static_cast<int>(side().count); }
-  static FFTBENCH_DEVICE int scalar_bytes() { return static_cast<int>(side().scalar_bytes); }
   FFTBENCH_DEVICE bool holds(int offset) const { return side().ends_early == 0 || index_ + offset < count(); }
 
   const PassArguments& arguments_;

@@ -29,7 +29,6 @@ struct Divisor {
 struct ElementSide {
   char* data;
   Long strides[4];  // In bytes.
-  int scalar_bytes;
   int complex;
 };
 

@@ -1,4 +1,4 @@
-// Copies, conversions and multiplications between boxes with any strides. Shapes are run-time values here:
+// Copies and multiplications between boxes with any strides. Shapes are run-time values here:
 // one plan has many, and memory bounds the kernel anyway.
 #pragma once
 
@@ -34,7 +34,7 @@ FFTBENCH_DEVICE char* address_of(const ElementSide& side, const Position& positi
 
 template <class Real>
 FFTBENCH_DEVICE Complex<Real> load_element(const ElementSide& side, const Position& position) {
-  return load_value<Real>(address_of(side, position), side.scalar_bytes, side.complex != 0, false);
+  return load_value<Real>(address_of(side, position), side.complex != 0, false);
 }
 
 template <class Real>
@@ -52,7 +52,7 @@ FFTBENCH_DEVICE Complex<Real> mapped_element(const ElementArguments& arguments, 
   FFTBENCH_UNROLL
   for (int term = first; term < first + 2; term++) {
     const char* address = address_of(source, position) + read_table<Long>(arguments.offsets, term);
-    sum = sum + multiply(load_value<Real>(address, source.scalar_bytes, source.complex != 0, false),
+    sum = sum + multiply(load_value<Real>(address, source.complex != 0, false),
                          read_table<Complex<Real>>(factors, term));
   }
   return sum;
@@ -141,8 +141,8 @@ FFTBENCH_DEVICE void run_elementwise(const ElementArguments& arguments) {
     for (int i = 0; i < elements_per_thread; i++) {
       const unsigned flat = first + i * element_threads;
       if (flat >= arguments.count) continue;
-      store_value(address_of(target, position_of(arguments, flat)), target.scalar_bytes, target.complex != 0,
-                  false, combined(arguments, values[i], factors[i]));
+      store_value(address_of(target, position_of(arguments, flat)), target.complex != 0, false,
+                  combined(arguments, values[i], factors[i]));
     }
   });
 }

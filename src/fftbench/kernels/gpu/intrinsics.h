@@ -37,11 +37,11 @@ T read_table(const char* table, int index);
 template <class T>
 void write_word(char* address, T value);
 
-// A real value has the imaginary part 0. `scalar_bytes` is 2, 4 or 8. Loads that aren't streaming bypass L1.
+// A real value has the imaginary part 0. Loads that aren't streaming bypass L1.
 template <class Real>
-Complex<Real> load_value(const char* address, int scalar_bytes, bool complex, bool streaming);
+Complex<Real> load_value(const char* address, bool complex, bool streaming);
 template <class Real>
-void store_value(char* address, int scalar_bytes, bool complex, bool streaming, const Complex<Real>& value);
+void store_value(char* address, bool complex, bool streaming, const Complex<Real>& value);
 
 // The 128 aligned bytes become undefined, and aren't written back from L2.
 void discard_line(char* address);

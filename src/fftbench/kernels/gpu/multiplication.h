@@ -59,7 +59,7 @@ FFTBENCH_DEVICE void run_multiplication(const MultiplicationArguments& arguments
     for (int i = 0; i < multiplications_per_thread; i++) {
       const Long flat = first + i * multiplication_threads;
       if (flat >= count) continue;
-      values[i] = load_value<Real>(arguments.data + flat * bytes, sizeof(Real), M.complex != 0, false);
+      values[i] = load_value<Real>(arguments.data + flat * bytes, M.complex != 0, false);
       factors[i] = count < (Long{1} << 32) ? factor_at<Real, M>(arguments, static_cast<unsigned>(flat))
                                            : factor_at<Real, M>(arguments, flat);
     }
@@ -69,7 +69,7 @@ FFTBENCH_DEVICE void run_multiplication(const MultiplicationArguments& arguments
       const Long flat = first + i * multiplication_threads;
       if (flat >= count) continue;
       const Complex<Real> value = multiply(values[i], factors[i]);
-      store_value<Real>(arguments.data + flat * bytes, sizeof(Real), M.complex != 0, false,
+      store_value<Real>(arguments.data + flat * bytes, M.complex != 0, false,
                         {value.re * scale, value.im * scale});
     }
   });

@@ -88,56 +88,19 @@ FFTBENCH_DEVICE void write_word(char* address, T value) {
     }                                                                                               \
   }
 
-FFTBENCH_DEFINE_ACCESS(unsigned short, "b16", "h")
 FFTBENCH_DEFINE_ACCESS(float, "f32", "f")
 FFTBENCH_DEFINE_ACCESS(double, "f64", "d")
 
-FFTBENCH_DEVICE float from_half(unsigned short bits) {
-  float value;
-  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
-  return value;
-}
-
-FFTBENCH_DEVICE unsigned short to_half(float value) {
-  unsigned short bits;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
-  return bits;
-}
-
-FFTBENCH_DEVICE unsigned short to_half(double value) {
-  unsigned short bits;
-  asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(value));
-  return bits;
-}
-
 template <class Real>
-FFTBENCH_DEVICE Complex<Real> load_value(const char* address, int scalar_bytes, bool complex,
-                                         bool streaming) {
-  if (scalar_bytes == sizeof(Real)) {
-    Real re, im;
-    load_raw(address, complex, streaming, re, im);
-    return {re, im};
-  }
-  if (sizeof(Real) == 8 && scalar_bytes == 4) {
-    float re, im;
-    load_raw(address, complex, streaming, re, im);
-    return {re, im};
-  }
-  unsigned short re, im;
+FFTBENCH_DEVICE Complex<Real> load_value(const char* address, bool complex, bool streaming) {
+  Real re, im;
   load_raw(address, complex, streaming, re, im);
-  return {from_half(re), complex ? from_half(im) : 0.0f};
+  return {re, im};
 }
 
 template <class Real>
-FFTBENCH_DEVICE void store_value(char* address, int scalar_bytes, bool complex, bool streaming,
-                                 const Complex<Real>& value) {
-  if (scalar_bytes == sizeof(Real)) {
-    store_raw(address, complex, streaming, value.re, value.im);
-  } else if (sizeof(Real) == 8 && scalar_bytes == 4) {
-    store_raw(address, complex, streaming, static_cast<float>(value.re), static_cast<float>(value.im));
-  } else {
-    store_raw(address, complex, streaming, to_half(value.re), to_half(value.im));
-  }
+FFTBENCH_DEVICE void store_value(char* address, bool complex, bool streaming, const Complex<Real>& value) {
+  store_raw(address, complex, streaming, value.re, value.im);
 }
 
 FFTBENCH_DEVICE void discard_line(char* address) {

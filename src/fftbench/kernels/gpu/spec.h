@@ -62,7 +62,6 @@ struct Lines {
 constexpr Long varying_stride = -1;
 
 struct Side {
-  Long scalar_bytes;
   Long complex;
   Long count;       // Elements along the pass.
   Long ends_early;  // Indices from `count` on occur.

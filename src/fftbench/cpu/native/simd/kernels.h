@@ -178,10 +178,6 @@ struct Kernels {
   // A copy that bypasses the caches. Other cores may not see it before `drain`.
   void (*stream)(std::byte* to, const std::byte* from, Size bytes) = nullptr;
   void (*drain)() = nullptr;
-
-  // Between the working precision and binary16.
-  void (*to_half)(std::byte* to, const std::byte* from, Size count, double scale) = nullptr;
-  void (*from_half)(std::byte* to, const std::byte* from, Size count, double scale) = nullptr;
 };
 
 const Kernels& portable_kernels(bool float64);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cpu/native/simd/edges.h"
-#include "cpu/native/simd/half.h"
 #include "cpu/native/simd/movers.h"
 #include "cpu/native/simd/pointwise.h"
 #include "cpu/native/simd/stages.h"
@@ -41,8 +40,6 @@ constexpr Kernels table{.lanes = lanes<Real>,
                         .mix_row = mix_row<Real>,
                         .multiply_row = multiply_row<Real>,
                         .stream = stream,
-                        .drain = drain,
-                        .to_half = to_half<Real>,
-                        .from_half = from_half<Real>};
+                        .drain = drain};
 
 }  // namespace fftbench::simd::FFTBENCH_ISA

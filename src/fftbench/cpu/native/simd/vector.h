@@ -42,13 +42,11 @@ struct Simd;
 template <>
 struct Simd<float> {
   using Vector = float __attribute__((vector_size(vector_bytes)));
-  using Eight = float __attribute__((vector_size(32)));
   using Mask = std::int32_t __attribute__((vector_size(vector_bytes)));
 };
 template <>
 struct Simd<double> {
   using Vector = double __attribute__((vector_size(vector_bytes)));
-  using Eight = double __attribute__((vector_size(64)));
   using Mask = std::int64_t __attribute__((vector_size(vector_bytes)));
 };
 
