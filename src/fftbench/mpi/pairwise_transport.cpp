@@ -21,15 +21,18 @@ class PairwiseTransfer final : public MessageTransfer {
   }
 
  private:
+  // A long message waits for its receiver's consent, which queues behind any data on the way back. A receive
+  // that is posted first lets the peer's data set off before it has heard of ours, and the two would take
+  // turns.
   void post(const Memory& memory, std::span<MPI_Request> requests) override {
     MPI_Request* request = requests.data();
-    for (const auto& [peer, view] : receives_) {
-      check_mpi(MPI_Irecv(memory.address(view), static_cast<int>(view.bytes()), MPI_BYTE, peer, exchange_tag,
+    for (const auto& [peer, view] : sends_) {
+      check_mpi(MPI_Isend(memory.address(view), static_cast<int>(view.bytes()), MPI_BYTE, peer, exchange_tag,
                           world_.handle(), request++),
                 name());
     }
-    for (const auto& [peer, view] : sends_) {
-      check_mpi(MPI_Isend(memory.address(view), static_cast<int>(view.bytes()), MPI_BYTE, peer, exchange_tag,
+    for (const auto& [peer, view] : receives_) {
+      check_mpi(MPI_Irecv(memory.address(view), static_cast<int>(view.bytes()), MPI_BYTE, peer, exchange_tag,
                           world_.handle(), request++),
                 name());
     }
