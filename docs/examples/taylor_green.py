@@ -13,12 +13,7 @@ world = MPI.COMM_WORLD
 plan = fftbench.Plan(
     world, shape=[POINTS] * 3, batch=3, precision="float64", cutoff="2/3", layout="transposed"
 )
-largest = plan.config["cutoff"][0]
-both_signs = np.r_[0 : largest + 1, -largest:0]
-wave_numbers = [both_signs, both_signs, np.arange(largest + 1)]
-k = np.array(
-    np.meshgrid(*(all_k[own] for all_k, own in zip(wave_numbers, plan.output_slices[1:])), indexing="ij")
-)
+k = np.array(np.broadcast_arrays(*plan.wavenumbers()))
 k_squared = (k * k).sum(axis=0)
 
 
@@ -38,14 +33,14 @@ def runge_kutta_step(spectrum: Any) -> Any:
     return spectrum + STEP / 6 * (a + 2 * b + 2 * c + d)
 
 
-x, y, z = np.mgrid[plan.input_slices[1:]] * (2 * np.pi / POINTS)
+x, y, z = np.broadcast_arrays(*plan.coordinates())
 spectrum = plan.forward(
     np.array([np.sin(x) * np.cos(y) * np.cos(z), -np.cos(x) * np.sin(y) * np.cos(z), 0 * x])
 )
 for step in range(1, STEPS + 1):
     spectrum = runge_kutta_step(spectrum)
     if step % 10 == 0:
-        energy = world.allreduce((plan.inverse(spectrum) ** 2).sum()) / POINTS**3 / 2
+        energy = world.allreduce((plan.weights() * abs(spectrum) ** 2).sum()) / POINTS**6 / 2
         if world.rank == 0:
             print(f"t = {step * STEP:.1f}: mean kinetic energy {energy:.12f}")
 plan.close()

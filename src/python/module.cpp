@@ -12,6 +12,7 @@
 #include "config/keys.h"
 #include "config/shape_text.h"
 #include "engine/order.h"
+#include "geometry/axis_values.h"
 #include "support/error.h"
 #include "xla/handlers.h"
 
@@ -243,9 +244,25 @@ class PythonPlan : Immovable {
 
 auto query(const std::string& config, int ranks, int rank) {
   const Forecast found = forecast(read_request(config), ranks, rank);
-  return std::tuple(ArrayLayout(found.plan, Block::input, found.request).for_python(),
-                    ArrayLayout(found.plan, Block::output, found.request).for_python(),
-                    found.workspace_bytes);
+  const auto layout = [&](Block block) { return ArrayLayout(found.plan, block, found.request).for_python(); };
+  return std::tuple(json_text(request_json(found.request)), layout(Block::input), layout(Block::output),
+                    layout(Block::kernel), found.workspace_bytes);
+}
+
+std::vector<Index> whole_shape(const std::string& config, Block block) {
+  const auto [request, problem] = describe_request(read_request(config));
+  const Coord shape =
+      std::array{problem.shape, output_shape(problem), problem.kernel_shape}[static_cast<int>(block)];
+  std::vector<Index> extents;
+  for (const int dim : written_dims(request, batch_of(request, block))) extents.push_back(shape[dim]);
+  return extents;
+}
+
+void fill_axis(const std::string& config, Quantity quantity, int axis, Index first,
+               const nb::ndarray<double, nb::c_contig, nb::device::cpu>& values) {
+  const auto [request, problem] = describe_request(read_request(config));
+  fill_axis_values(quantity, problem, dim_of_axis(axis, static_cast<int>(request.shape.size())), first,
+                   {values.data(), values.size()});
 }
 
 void order_streams(int ordinal, std::uintptr_t waiter, std::uintptr_t first) {
@@ -279,8 +296,14 @@ NB_MODULE(_engine, module) {  // NOLINT
       .value("inverse", Operation::inverse)
       .value("apply", Operation::apply)
       .value("set_kernel", Operation::set_kernel);
+  nb::enum_<Quantity>(module, "Quantity")
+      .value("coordinate", Quantity::coordinate)
+      .value("wave_number", Quantity::wave_number)
+      .value("weight", Quantity::weight);
   define_xla_handlers(module);
   module.def("query", query);
+  module.def("whole_shape", whole_shape);
+  module.def("fill_axis", fill_axis);
   module.def("order_streams", order_streams);
   nb::class_<PythonPlan>(module, "Plan")
       .def(nb::init<MPI_Fint, const std::string&, const std::optional<Slices>&, const std::optional<Slices>&,

@@ -113,6 +113,8 @@ def stencil(u, boundary, lengths):
             "periodic": (u_first[-1:], u_first[:1]),
             "neumann": (u_first[:1], u_first[-1:]),
             "dirichlet": (-u_first[:1], -u_first[-1:]),
+            "dirichlet-neumann": (-u_first[:1], u_first[-1:]),
+            "neumann-dirichlet": (u_first[:1], -u_first[-1:]),
         }[wall]
         second = np.diff(np.concatenate([ends[0], u_first, ends[1]]), 2, axis=0) / (side / len(u_first)) ** 2
         result = result + np.moveaxis(second, 0, axis)
@@ -133,12 +135,13 @@ def test_the_second_order_solution_gives_the_source_back(fftbench):
         "dirichlet",
         ["neumann", "periodic", "dirichlet"],
         ["periodic", "periodic", "neumann"],
+        ["dirichlet-neumann", "periodic", "neumann-dirichlet"],
     ]
     for case, arrays in run_saved(
         fftbench, config, {"boundary": walls, "validate": ["gather", "distributed"]}, 2
     ):
         boundary = case["config"]["boundary"] or ["periodic"] * 3
-        source = arrays["input"] - ("dirichlet" not in boundary) * arrays["input"].mean()
+        source = arrays["input"] - ("dirichlet" not in str(boundary)) * arrays["input"].mean()
         assert relative_error(stencil(arrays["output"], boundary, config["lengths"]), source) < 1e-10
 
 

@@ -84,6 +84,7 @@ TEST(EmulatedPlans, Convolve) { check_random_jobs(Workload::convolve, 50); }
 TEST(EmulatedPlans, Poisson) { check_random_jobs(Workload::poisson, 40); }
 TEST(EmulatedPlans, KindsCutoffsAndBricks) { check_random_jobs(Workload::fft, 250, true); }
 TEST(EmulatedPlans, Walls) { check_random_jobs(Workload::poisson, 80, true); }
+TEST(EmulatedPlans, Multiply) { check_random_jobs(Workload::multiply, 80, true); }
 TEST(EmulatedPlans, Gradient) { check_random_jobs(Workload::gradient, 60, true); }
 TEST(EmulatedPlans, HalosThatAdd) { check_random_jobs(Workload::halo, 20, true); }
 TEST(EmulatedPlans, Halo) { check_random_jobs(Workload::halo, 20); }

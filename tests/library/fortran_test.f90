@@ -54,6 +54,7 @@ program fortran_test
   call plain_arrays()
   call ghost_cells()
   call components_first()
+  call derivative_by_multiply()
   call MPI_Finalize(ierror)
 
 contains
@@ -111,6 +112,35 @@ contains
     call expect(fftbench_plan_create_blocks(MPI_COMM_WORLD, config, output=out, plan=plan) == 0, "blocks")
     call expect(fftbench_forward(plan, v, bins) == 0, "forward")
     call expect(maxval(abs(bins(:, 1, 1, 1) - (1 - rank) * [24, 48, 72])) < 1e-4, "each component's sum")
+    call expect(fftbench_plan_destroy(plan) == 0, "destroy")
+  end subroutine
+
+  subroutine derivative_by_multiply()
+    character(*), parameter :: config = '{"shape": [8, 6, 4], "workload": "multiply", "lengths": [2, 3, 5]}'
+    real(8), parameter :: pi = acos(-1d0)
+    real(8), allocatable :: x(:), k(:), weights(:)
+    real, allocatable :: f(:, :, :), slope(:, :, :)
+    complex, allocatable :: factor(:, :, :)
+    call expect(fftbench_plan_create(MPI_COMM_WORLD, config, plan) == 0, "multiply")
+    call expect(fftbench_input_block(plan, in) == 0, "input block")
+    call expect(fftbench_kernel_block(plan, out) == 0, "kernel block")
+    allocate (x(in%count(1)), k(out%count(1)), weights(out%count(1)), factor(out%count(1), out%count(2), out%count(3)))
+    allocate (f(in%count(1), in%count(2), in%count(3)), slope(in%count(1), in%count(2), in%count(3)))
+    call expect(fftbench_coordinates(plan, 1, x) == 0, "coordinates")
+    call expect(fftbench_wavenumbers(plan, 1, k) == 0, "wave numbers")
+    call expect(fftbench_weights(plan, 1, weights) == 0, "weights")
+    call expect(all(nint(weights) == [1, 2, 2, 2, 1]), "those of the first axis")
+    call expect(fftbench_wavenumbers(plan, 1, k(2:)) == 2, "too few wave numbers")
+    call expect(fftbench_wavenumbers(plan, 4, k) == 2, "the batch has none")
+    do i = 1, size(k)
+      factor(i, :, :) = cmplx(0, k(i), 4)
+    end do
+    do i = 1, size(x)
+      f(i, :, :) = real(sin(pi * x(i)))
+    end do
+    call expect(fftbench_set_kernel(plan, factor) == 0, "the factor")
+    call expect(fftbench_apply(plan, f, slope) == 0, "apply")
+    call expect(maxval(abs(slope(:, 1, 1) - pi * cos(pi * x))) < 1e-5, "the derivative")
     call expect(fftbench_plan_destroy(plan) == 0, "destroy")
   end subroutine
 

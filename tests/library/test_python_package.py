@@ -1,5 +1,6 @@
 """The Python package, installed by pip from a git URL. It proves the build without FFTW too."""
 
+import math
 import os
 import shutil
 import subprocess
@@ -32,9 +33,9 @@ def python(tmp_path_factory):
     return program
 
 
-def cases(python, ranks, selection, prefix=()):
+def cases(python, ranks, selection, prefix=(), file=CASES):
     options = ["-x", "-q", "-p", "no:cacheprovider", "-k", selection]
-    assert " passed" in mpirun(ranks, *prefix, python, "-B", "-m", "mpi4py", "-m", "pytest", *options, CASES)
+    assert " passed" in mpirun(ranks, *prefix, python, "-B", "-m", "mpi4py", "-m", "pytest", *options, file)
 
 
 def test_the_first_program(python):
@@ -49,6 +50,22 @@ def test_the_taylor_green_vortex(python, ranks):
         [0.124953117517, 0.123916885100], abs=2e-12
     )
     assert len(example.read_text().splitlines()) < 100
+
+
+def test_the_power_spectrum_is_the_same_on_any_ranks(python):
+    example = ROOT / "docs/examples/power_spectrum.py"
+    spectra = [
+        [float(line.split()[-1]) for line in mpirun(n, python, example).splitlines()] for n in (1, 3, 4)
+    ]
+    assert spectra[1:] == [pytest.approx(spectra[0], rel=1e-7)] * 2
+    smoothed = [(1000 / 64) ** 3 * math.exp(-((2 * math.pi * i / 1000 * 20) ** 2)) for i in range(8, 32)]
+    assert spectra[0][7:] == pytest.approx(smoothed, rel=0.2)
+    assert len(example.read_text().splitlines()) <= 20
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_the_solvers(python, ranks):
+    cases(python, ranks, "", file=CASES.with_name("solver_cases.py"))
 
 
 @pytest.mark.parametrize("ranks", [1, 3])

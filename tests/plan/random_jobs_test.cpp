@@ -127,12 +127,14 @@ void check_jobs_with_axis_keys(Workload workload, unsigned count, bool with_call
 TEST(RandomJobs, KindsCutoffsAndBricks) { check_jobs_with_axis_keys(Workload::fft, 2000); }
 TEST(RandomJobs, Walls) { check_jobs_with_axis_keys(Workload::poisson, 600); }
 TEST(RandomJobs, Gradient) { check_jobs_with_axis_keys(Workload::gradient, 600); }
+TEST(RandomJobs, Multiply) { check_jobs_with_axis_keys(Workload::multiply, 800); }
 TEST(RandomJobs, ConvolveInBricks) { check_jobs_with_axis_keys(Workload::convolve, 500); }
 TEST(RandomJobs, TransposeOfBricks) { check_jobs_with_axis_keys(Workload::transpose, 100); }
 TEST(RandomJobs, HalosThatAdd) { check_jobs_with_axis_keys(Workload::halo, 300); }
 
 TEST(CallersArrays, Fft) { check_jobs_with_axis_keys(Workload::fft, 2000, true); }
 TEST(CallersArrays, Convolve) { check_jobs_with_axis_keys(Workload::convolve, 500, true); }
+TEST(CallersArrays, Multiply) { check_jobs_with_axis_keys(Workload::multiply, 500, true); }
 TEST(CallersArrays, Poisson) { check_jobs_with_axis_keys(Workload::poisson, 500, true); }
 TEST(CallersArrays, Gradient) { check_jobs_with_axis_keys(Workload::gradient, 400, true); }
 TEST(CallersArrays, Transpose) { check_jobs_with_axis_keys(Workload::transpose, 400, true); }

@@ -7,24 +7,28 @@
 #include "bench/baselines/redistribute.h"
 #include "bench/job/watchdog.h"
 #include "bench/measure/sampler.h"
+#include "engine/green.h"
 #include "exec/host_memory.h"
 #include "geometry/smooth.h"
 #include "mpi/communicator.h"
 #include "mpi/waiting.h"
+#include "plan/defaults.h"
+#include "plan/units.h"
 #include "support/error.h"
 
 namespace fftbench {
 namespace {
 
-// For a linear convolution, padded to lengths that other libraries are fast at.
+// For a linear convolution or open boundaries, padded to lengths that other libraries are fast at.
 Coord transformed_shape(const Problem& problem) {
   Coord shape = problem.shape;
-  if (problem.workload != Workload::convolve || !problem.linear) return shape;
-  for (const int dim : problem.axes) shape[dim] = next_smooth(output_shape(problem)[dim]);
+  if (!problem.is_padded()) return shape;
+  for (const int dim : problem.axes)
+    shape[dim] = problem.open ? pass_length(problem, dim) : next_smooth(output_shape(problem)[dim]);
   return shape;
 }
 
-Coord spectrum_shape(const Problem& problem) {
+Coord transformed_bins(const Problem& problem) {
   Coord shape = transformed_shape(problem);
   if (const auto halved = problem.halved_dim()) shape[*halved] = shape[*halved] / 2 + 1;
   return shape;
@@ -69,12 +73,14 @@ class ModuleContender final : public Contender {
     field_ = block_of(plan_.field, problem_.input_element());
     spectrum_ = block_of(plan_.spectrum, {problem_.precision, !problem_.has_real_kinds()});
     check_array("field", field_, plan_.field.bytes, shape_, true, world_);
-    check_array("spectrum", spectrum_, plan_.spectrum.bytes, spectrum_shape(problem_), false, world_);
+    check_array("spectrum", spectrum_, plan_.spectrum.bytes, transformed_bins(problem_), false, world_);
     world_.together([&] {
       if (plan_.upload != nullptr && !problem_.has_spectrum())
         throw MachineError("a module on a GPU is timed for the workload fft alone");
     });
     if (problem_.workload == Workload::convolve) transform_kernel();
+    if (problem_.workload == Workload::multiply) load_factor(setup_.operands.kernel, true, 1);
+    if (problem_.open) load_factor(green_spectrum(problem_), false, std::pow(unit_scale(problem_), 2));
   }
 
   // Collective.
@@ -115,8 +121,11 @@ class ModuleContender final : public Contender {
     transform(module_.forward);
     if (problem_.has_spectrum()) return;
     const Slab slab{spectrum_.box, spectrum_.strides};
-    if (problem_.workload == Workload::convolve) {
+    if (problem_.has_kernel()) {
       Pointwise<Real>::multiply(values_of(spectrum_), slab, factor_, factor_strides_, setup_.threads);
+    } else if (problem_.open) {
+      Pointwise<Real>::multiply_by_reals(values_of(spectrum_), slab, factor_, factor_strides_,
+                                         setup_.threads);
     } else {
       Pointwise<Real>::solve_poisson(values_of(spectrum_), slab, problem_, setup_.threads);
     }
@@ -210,6 +219,29 @@ class ModuleContender final : public Contender {
     }
   }
 
+  // It lies as the spectrum does, and is the same for the whole batch.
+  void load_factor(const Source& source, bool is_complex, double scale) {
+    constexpr Index piece_elements = Index{1} << 16;
+    const Element element{problem_.precision, is_complex};
+    const Box box = with_range(spectrum_.box, batch_dim, 0, spectrum_.box.empty() ? 0 : 1);
+    factor_strides_ = spectrum_.strides;
+    factor_strides_[batch_dim] = 0;
+    world_.together([&] {
+      if (box.empty()) return;
+      factor_ = static_cast<Real*>(allocate(this, plan_.spectrum.bytes / 2 * element.components()));
+      std::vector<Real> values(piece_elements * element.components());
+      for_each_piece(box, piece_elements, [&](const Box& piece) {
+        const HostBlock block = dense_block(values.data(), element, piece);
+        source(block);
+        Pointwise<Real>::scale(values.data(), piece.count() * element.components(), scale / points());
+        for_each_index(piece, [&](const Coord& at) {
+          std::memcpy(factor_ + offset_of(box, factor_strides_, at) * element.components(), block.at(at),
+                      element.bytes());
+        });
+      });
+    });
+  }
+
   const Module& module_;
   BaselineSetup setup_;
   const Problem& problem_ = setup_.problem;
@@ -277,7 +309,7 @@ PlannedBaseline plan_module(const Module& module, const BaselineSetup& setup, co
 }
 
 Index module_host_bytes(const Problem& problem, int ranks) {
-  const Box spectrum = whole(spectrum_shape(problem));
+  const Box spectrum = whole(transformed_bins(problem));
   Index elements = 0;
   for (int dim = 1, long_dims = 0; dim < dims && long_dims < 2; dim++) {
     if (spectrum.extent(dim) == 1) continue;
@@ -285,7 +317,7 @@ Index module_host_bytes(const Problem& problem, int ranks) {
     long_dims++;
   }
   // Beside its arrays: the result moved to our boxes, and one message of that or the library's workspace.
-  const Index arrays = (problem.in_place ? 1 : 2) + (problem.workload == Workload::convolve ? 1 : 0) + 2;
+  const Index arrays = (problem.in_place ? 1 : 2) + (problem.has_kernel() || problem.open ? 1 : 0) + 2;
   return arrays * elements * 2 * bytes_of(problem.precision);
 }
 

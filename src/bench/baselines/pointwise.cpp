@@ -65,6 +65,22 @@ void Pointwise<Real>::multiply(Real* spectrum, const Slab& slab, const Real* fac
 }
 
 template <class Real>
+void Pointwise<Real>::multiply_by_reals(Real* spectrum, const Slab& slab, const Real* factor,
+                                        const Coord& factor_strides, int threads) {
+  const auto order = memory_order(slab);
+  const Index count = slab.box.extent(order.back());
+  const Index step = factor_strides[order.back()];
+  for_each_line(slab, order, threads, [&](const Coord& at) {
+    Real* __restrict values = spectrum + 2 * offset_of(slab.box, slab.strides, at);
+    const Real* __restrict factors = factor + offset_of(slab.box, factor_strides, at);
+    for (Index i = 0; i < count; i++) {
+      values[2 * i] *= factors[i * step];
+      values[2 * i + 1] *= factors[i * step];
+    }
+  });
+}
+
+template <class Real>
 void Pointwise<Real>::solve_poisson(Real* spectrum, const Slab& slab, const Problem& problem, int threads) {
   const auto order = memory_order(slab);
   const int along = order.back();

@@ -19,6 +19,10 @@ struct Pointwise {
   static void multiply(Real* spectrum, const Slab& slab, const Real* factor, const Coord& factor_strides,
                        int threads);
 
+  // The same with a real factor.
+  static void multiply_by_reals(Real* spectrum, const Slab& slab, const Real* factor,
+                                const Coord& factor_strides, int threads);
+
   // Multiplies by -1 / (N |k|^2), and by 0 at k = 0.
   static void solve_poisson(Real* spectrum, const Slab& slab, const Problem& problem, int threads);
 };

@@ -42,8 +42,11 @@ std::string problem_refusal(const Baseline& baseline, const Problem& problem) {
       problem.has_spectrum() && !problem.output_element().complex && problem.norm != Norm::ortho;
   if (problem.has_real_kinds() && (!is_r2r || is_cufft(baseline)))
     return R"(real kinds are compared only in an r2r fft on the CPU, whose norm is not "ortho")";
-  if (is_cufft(baseline) && (problem.second_order || problem.sides != Problem().sides))
+  if (!is_cufft(baseline)) return {};
+  if (problem.solves() && (problem.second_order || problem.sides != Problem().sides))
     return "its Poisson solve has neither lengths nor a laplacian";
+  if (problem.open || problem.workload == Workload::multiply)
+    return "it has neither multiply nor open boundaries. Compare with a convolution";
   return {};
 }
 

@@ -8,6 +8,7 @@
 #include "bench/case/expectations.h"
 #include "bench/case/round_checker.h"
 #include "bench/case/save.h"
+#include "bench/case/stored_spectrum.h"
 #include "bench/input/signals.h"
 #include "bench/job/advice.h"
 #include "bench/measure/burn_in_series.h"
@@ -22,14 +23,17 @@ namespace {
 
 constexpr Index fewest_points_to_announce = Index{1} << 25;
 
-Operands operands_of(const CaseData& data) {
+Operands operands_of(const CaseData& data, bool is_baseline) {
   const Problem& problem = data.problem;
   if (problem.halo_adds) {  // Halos past an open edge get values too, which must be dropped.
     Problem wrapped = problem;
     wrapped.halo_periodic.fill(true);
     return {validation::halo_source(data.input, wrapped)};
   }
-  if (problem.workload != Workload::convolve) return {data.input};
+  // Libraries differ in what they make of a spectrum that no real field has.
+  if (problem.workload == Workload::multiply)
+    return {data.input, is_baseline ? hermitian_part(data.kernel, problem) : data.kernel};
+  if (!problem.has_kernel()) return {data.input};
   std::array<bool, dims> along{};
   for (const int dim : problem.axes) along[dim] = true;
   return {data.input, padded_kernel_source(data.kernel, problem.kernel_shape, along)};
@@ -46,7 +50,7 @@ class CaseRun : Immovable {
  public:
   explicit CaseRun(Case& run)
       : case_(run),
-        ours_(operands_of(data_), called_, run.world()),
+        ours_(operands_of(data_, false), called_, run.world()),
         series_{{&ours_, data_.problem.has_spectrum()}} {}
 
   void run() {
@@ -147,7 +151,7 @@ class CaseRun : Immovable {
   void plan_baselines() {
     const Plan& plan = called_.plan();
     const bool on_cpu = case_.choice.strategy.device == DeviceKind::cpu;
-    const BaselineSetup setup{data_.problem, operands_of(data_), plan.input.box, plan.output.box,
+    const BaselineSetup setup{data_.problem, operands_of(data_, true), plan.input.box, plan.output.box,
                               on_cpu ? case_.choice.strategy.threads : case_.job.auto_threads()};
     for (BaselineResult& baseline : result_.baselines) {
       if (!baseline.reason.empty()) continue;

@@ -12,6 +12,7 @@ enum Saved : std::size_t { input, output, kernel };
 // As long as the result along the axes. Elsewhere it keeps its extents, and so broadcasts in NumPy.
 Coord padded_kernel_shape(const Problem& problem) {
   Coord shape = problem.kernel_shape;
+  if (problem.workload == Workload::multiply) return shape;
   for (const int dim : problem.axes) shape[dim] = output_shape(problem)[dim];
   return shape;
 }
@@ -21,9 +22,9 @@ OutputSpec saved_file(const CaseData& data, bool overwrite) {
                   {input_dataset(data, "/input"), output_dataset(data, "/output")},
                   {data.input_file, data.kernel_file},
                   overwrite};
-  if (data.problem.workload == Workload::convolve) {
+  if (data.problem.has_kernel()) {
     spec.datasets.push_back(
-        new_dataset(data, "/kernel", data.problem.input_element(), padded_kernel_shape(data.problem)));
+        new_dataset(data, "/kernel", data.problem.kernel_element(), padded_kernel_shape(data.problem)));
   }
   return spec;
 }
@@ -40,7 +41,7 @@ void save_case(const CaseData& data, bool overwrite, const HostBlock& output, co
   OutputFile file(saved_file(data, overwrite), world);
   file.write(Saved::input, data.input);
   file.write(Saved::output, output);
-  if (problem.workload == Workload::convolve) {
+  if (problem.has_kernel()) {
     std::array<bool, dims> along{};
     for (const int dim : problem.axes) along[dim] = true;
     file.write(Saved::kernel, padded_kernel_source(data.kernel, problem.kernel_shape, along));

@@ -174,7 +174,7 @@ Source hermitian_part(Source spectrum, const Problem& problem) {
   const int halved = *problem.halved_dim();
   std::vector<int> axes = problem.axes;
   std::erase_if(axes, [&](int dim) { return problem.kinds[dim] != AxisKind::fft; });
-  Coord periods = output_shape(problem);
+  Coord periods = spectrum_shape(problem);
   periods[halved] = problem.shape[halved];
   return [spectrum = std::move(spectrum), halved, axes, periods](const HostBlock& block) {
     spectrum(block);

@@ -159,12 +159,15 @@ Index case_count(const std::vector<Setting>& swept) {
 }
 
 // In a sweep over workloads, a key that belongs to one of them is left out of the other cases.
-bool concerns(const std::string& key, Workload workload) {
+bool concerns(const std::string& key, const Request& request) {
+  const Workload workload = request.workload;
+  const bool solves = workload == Workload::poisson || workload == Workload::gradient;
   if (key == "halo") return workload == Workload::halo;
-  if (key == "kinds" || key == "cutoff") return workload == Workload::fft;
-  if (key == "boundary") return workload == Workload::poisson;
-  if (key == "lengths" || key == "laplacian")
-    return workload == Workload::poisson || workload == Workload::gradient;
+  if (key == "kinds" || key == "cutoff") return shows_spectrum(workload);
+  if (key == "boundary")
+    return workload == Workload::poisson ||
+           (solves && std::ranges::count(request.boundary, Boundary::open) > 0);
+  if (key == "lengths" || key == "laplacian") return solves;
   return (!key.starts_with("kernel") && key != "convolution") || workload == Workload::convolve;
 }
 
@@ -184,15 +187,15 @@ std::optional<Config> case_at(Index place, const Settings& settings, const Confi
   }
   if (!workloads) return config;
   for (std::size_t k = 0; k < choices.size(); k++) {
-    if (choices[k] > 0 && !concerns(settings.swept[k].key, config.request.workload)) return std::nullopt;
+    if (choices[k] > 0 && !concerns(settings.swept[k].key, config.request)) return std::nullopt;
   }
-  if (!concerns("halo", config.request.workload)) config.request.halo = defaults.request.halo;
-  if (!concerns("kinds", config.request.workload)) config.request.kinds.clear();
-  if (!concerns("cutoff", config.request.workload)) config.request.cutoff.clear();
-  if (!concerns("boundary", config.request.workload)) config.request.boundary.clear();
-  if (!concerns("lengths", config.request.workload)) config.request.lengths.clear();
-  if (!concerns("laplacian", config.request.workload)) config.request.second_order = false;
-  if (!concerns("kernel", config.request.workload)) {
+  if (!concerns("halo", config.request)) config.request.halo = defaults.request.halo;
+  if (!concerns("kinds", config.request)) config.request.kinds.clear();
+  if (!concerns("cutoff", config.request)) config.request.cutoff.clear();
+  if (!concerns("boundary", config.request)) config.request.boundary.clear();
+  if (!concerns("lengths", config.request)) config.request.lengths.clear();
+  if (!concerns("laplacian", config.request)) config.request.second_order = false;
+  if (!concerns("kernel", config.request)) {
     config.kernel = defaults.kernel;
     config.request.linear = defaults.request.linear;
     config.request.kernel_shape = defaults.request.kernel_shape;

@@ -62,18 +62,43 @@ void require_c2c(const StoredArray& array, Request& request) {
   request.real = false;
 }
 
-void open_kernel(CaseData& data) {
+void open_kernel_file(CaseData& data) {
   Config& config = data.config;
-  if (config.request.workload != Workload::convolve) {
-    throw InputError(fmt::format(
-        R"(kernel is set, but the workload is "{}". Set workload to "convolve", or remove kernel)",
-        name_of(config.request.workload)));
-  }
   const auto kernel = std::make_shared<StoredArray>(config.kernel, config.unpack, config.fill);
   const std::size_t rank = kernel->extents().size();
   if (config.request.batch_last && rank > config.request.shape.size())
     kernel->take_last_as_batch(rank > config.request.shape.size() + 1);
   data.kernel_file = adopt(kernel, config.kernel, data);
+}
+
+// The factor of multiply, once the problem is known.
+void open_multiplier(CaseData& data) {
+  open_kernel_file(data);
+  const Request& request = data.config.request;
+  const StoredArray& file = *data.kernel_file;
+  std::vector<Index> extents = file.extents();
+  if (extents.size() == request.shape.size() + 1 && extents.front() == 1) extents.erase(extents.begin());
+  const std::vector<Index> wanted =
+      from_coord(data.problem.kernel_shape, axis_count(request), axis_count(request));
+  if (extents != wanted) {
+    throw InputError(
+        fmt::format("kernel: {} has the shape {}, but multiply takes a factor for each bin of the spectrum, "
+                    "whose shape is {}",
+                    file.name(), list_text(file.extents()), list_text(wanted)));
+  }
+  if (file.element().complex && !data.problem.kernel_element().complex)
+    throw InputError(fmt::format(
+        R"(kernel: {} is complex, but an "r2r" spectrum is real. Set transform to "c2c")", file.name()));
+}
+
+void open_kernel(CaseData& data) {
+  Config& config = data.config;
+  if (config.request.workload != Workload::convolve) {
+    throw InputError(fmt::format(
+        R"(kernel is set, but the workload is "{}". Set workload to "convolve" or "multiply", or remove kernel)",
+        name_of(config.request.workload)));
+  }
+  open_kernel_file(data);
   const std::vector<Index>& extents = data.kernel_file->extents();
   if (!config.request.kernel_shape.empty() && config.request.kernel_shape != extents) {
     throw InputError(fmt::format("kernel_shape is {}, but {} has the shape {}. Correct it, or leave it out",
@@ -141,7 +166,8 @@ CaseData describe_case(const Config& requested) {
     adopt_extents(*data.input_file, data);
     require_c2c(*data.input_file, config.request);
   }
-  if (config.kernel.signal == Signal::file) open_kernel(data);
+  const bool multiplies = config.request.workload == Workload::multiply;
+  if (config.kernel.signal == Signal::file && !multiplies) open_kernel(data);
   Description described =
       data.kernel_file
           ? describe_request(config.request, "the kernel " + data.kernel_file->name() + " of shape")
@@ -151,7 +177,8 @@ CaseData describe_case(const Config& requested) {
   if (!data.input_file && config.request.batch > 1)
     (config.request.batch_last ? data.file_batch.last : data.file_batch.first) = config.request.batch;
   describe_input(data);
-  if (config.request.workload == Workload::convolve) describe_kernel(data);
+  if (config.kernel.signal == Signal::file && multiplies) open_multiplier(data);
+  if (data.problem.has_kernel()) describe_kernel(data);
   return data;
 }
 

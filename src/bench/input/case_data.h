@@ -19,7 +19,7 @@ struct CaseData {
   Config config;    // With its defaults and dataset paths spelled out. Its autos stay.
   Problem problem;  // Its bounds are right for generated data, and for files after scan_files.
   Source input;
-  Source kernel;  // For convolve, over problem.kernel_shape.
+  Source kernel;  // If it has one, over problem.kernel_shape.
   std::vector<std::string> warnings;
   std::shared_ptr<const StoredArray> input_file;  // Null for generated data.
   std::shared_ptr<const StoredArray> kernel_file;

@@ -11,7 +11,7 @@ namespace fftbench {
 // Each component is uniform in [-0.5, 0.5), and exact in float32.
 Source random_source(const Coord& shape, std::uint64_t seed);
 
-// The default kernel of a convolution: as random_source, from another stream.
+// The default kernel of convolve and multiply: as random_source, from another stream.
 Source random_kernel_source(const Coord& shape, std::uint64_t seed);
 
 // A sum of a few plane waves, at most 1 in magnitude.

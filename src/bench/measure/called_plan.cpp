@@ -64,6 +64,7 @@ void CalledPlan::allocate_arrays() {
 
   Buffers all = plan().buffers;
   std::ranges::copy(buffers_, all.begin());
+  if (!plan().green.empty()) all[factor_buffer] = {};  // The plan has it already.
   all.push_back({"scratch", plan_.footprint().scratch_bytes});
   world.together([&] { device().reserve(all); });
   for (const Buffer& buffer : buffers_) {
@@ -135,8 +136,10 @@ void CalledPlan::wipe(const Memory& memory, int role, const Buffer& buffer) {
 void CalledPlan::wipe() {
   for (const int role : caller_roles) wipe(memory_, role, buffers_[role]);
   const Workspace& workspace = plan_.workspace();
-  for (int role = 0; role < role_count; role++)
-    wipe(workspace.own_memory(), role, workspace.own_buffers()[role]);
+  for (int role = 0; role < role_count; role++) {
+    if (role != factor_buffer || plan().kernel)
+      wipe(workspace.own_memory(), role, workspace.own_buffers()[role]);
+  }
 }
 
 void CalledPlan::wipe(const View& view) { fill(view, fill_with_nan); }

@@ -14,6 +14,7 @@ namespace fftbench {
 struct Operands {
   Source input;
   Source kernel;  // For convolve: zero-padded along the axes and broadcast over the rest, to any extent.
+                  // For multiply: the factor.
 };
 
 class Contender : Immovable {

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "bench/validate/line_transform.h"
+#include "bench/validate/multiplier.h"
 #include "bench/validate/reading.h"
 #include "geometry/smooth.h"
 
@@ -36,7 +37,7 @@ bool lines_are_whole(const Boxes& boxes, const Box& domain, int dim) {
 // Multiplies each bin by factor(index) and by `scale`, and tallies all three unscaled.
 template <class Wide, class Factor>
 void filter(const Block<std::complex<Wide>>& spectrum, const Problem& problem, Wide scale, FilterTally& tally,
-            const Factor& factor) {
+            Factor factor) {
   const int lead = lead_dim(problem);
   const Index length = transform_lengths(problem)[lead];
   const bool is_halved = halves_lead(problem);
@@ -69,6 +70,11 @@ void filter(const Block<std::complex<Wide>>& spectrum, const Problem& problem, W
   });
 }
 
+int dirichlet_walls(AxisKind kind) {
+  if (kind == AxisKind::dst2) return 2;
+  return kind == AxisKind::dct2 ? 0 : 1;
+}
+
 // The factor of a Poisson solve, of its derivative, or of the round trip that it stands for.
 template <class Wide>
 class AxisFactors {
@@ -82,7 +88,8 @@ class AxisFactors {
       const long double cell = static_cast<long double>(problem.sides[dim]) / n;
       for (Index i = 0; i < n; i++) {
         const Index index = is_periodic && 2 * i > n ? i - n : i;
-        const Index half_periods = is_periodic ? 2 * index : problem.kinds[dim] == AxisKind::dst2 ? i + 1 : i;
+        const long double half_periods =
+            is_periodic ? 2 * index : i + dirichlet_walls(problem.kinds[dim]) / 2.0L;
         const long double angle = std::numbers::pi_v<long double> * half_periods / n;
         const long double k = (problem.second_order ? 2 * std::sin(angle / 2) : angle) / cell;
         terms_[dim].push_back(static_cast<Wide>(!only_cuts_                                         ? k * k
@@ -134,11 +141,9 @@ std::vector<int> splittable_dims(int dim, const std::vector<int>& later) {
 }
 
 Coord transform_lengths(const Problem& problem) {
-  if (problem.workload != Workload::convolve || !problem.linear) return problem.shape;
-  Coord lengths = output_shape(problem);
-  for (const int dim : problem.axes) {
-    while (!is_smooth(lengths[dim])) lengths[dim]++;
-  }
+  if (!problem.is_padded()) return problem.shape;
+  Coord lengths = problem.open ? problem.shape : output_shape(problem);
+  for (const int dim : problem.axes) lengths[dim] = next_smooth((problem.open ? 2 : 1) * lengths[dim]);
   return lengths;
 }
 
@@ -171,7 +176,9 @@ Reference<Real>::Reference(const ValidationSetup& setup, const Communicator& wor
       problem_(setup.problem),
       world_(world),
       final_boxes_(std::move(final_boxes)),
-      lengths_(transform_lengths(setup.problem)) {}
+      lengths_(transform_lengths(setup.problem)) {
+  if (problem_.open) world.together([&] { free_space_.emplace(setup); });
+}
 
 // All axes but one are transformed a part of the field at a time, so that the spectrum is held only once.
 template <class Real>
@@ -213,8 +220,12 @@ auto Reference<Real>::filtered_spectrum(Index lo, Index hi, FilterTally& tally) 
     scale /= static_cast<Wide>(period_of(problem_.kinds[dim], lengths_[dim]));
 
   Array field = forward(setup_.input, problem_.shape);
-  if (problem_.workload == Workload::poisson) {
-    filter(field.block, problem_, scale, tally, AxisFactors<Wide>(setup_));
+  if (problem_.workload != Workload::convolve) {
+    world_.together([&] {
+      if (free_space_) return filter(field.block, problem_, scale, tally, *free_space_);
+      if (problem_.has_kernel()) return filter(field.block, problem_, scale, tally, Multiplier<Real>(setup_));
+      filter(field.block, problem_, scale, tally, AxisFactors<Wide>(setup_));
+    });
     return field;
   }
   const auto broadcast = [&](int d) { return !problem_.transforms(d) && problem_.kernel_shape[d] == 1; };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bench/validate/axis_transform.h"
+#include "bench/validate/free_space.h"
 #include "bench/validate/shared_array.h"
 #include "bench/validate/tolerance.h"
 #include "bench/validate/validator.h"
@@ -18,7 +19,7 @@ std::vector<int> other_axes(const Problem& problem, int dim);
 // The dimensions to split for a pass along `dim`. Those that later passes need whole come last.
 std::vector<int> splittable_dims(int dim, const std::vector<int>& later);
 
-// The length of the reference's transform along each dimension: padded for a linear convolution.
+// The length of the reference's transform along each dimension: padded, if nothing is to wrap around.
 Coord transform_lengths(const Problem& problem);
 
 AxisTransform axis_along(const Problem& problem, int dim, Sign sign);
@@ -46,14 +47,14 @@ class Reference {
   // The result of the fft workload.
   Array spectrum() const;
 
-  // The result of convolve or poisson, as an unnormalised inverse transform needs it, in bins [lo, hi) along
-  // lead_dim. That dimension may be halved.
+  // The result of a workload that filters, as an unnormalised inverse transform needs it, in bins [lo, hi)
+  // along lead_dim. That dimension may be halved.
   Array filtered_spectrum(Index lo, Index hi, FilterTally& tally) const;
 
   // Transforms along each of `axes`, and keeps as much of each as the output has.
   Array to_output(Array array, const std::vector<int>& axes, Sign sign) const;
 
-  // The last pass of a real convolve or poisson.
+  // The last pass of such a workload, if that is real.
   SharedArray<Wide> to_real_output(Array array) const;
 
  private:
@@ -68,6 +69,7 @@ class Reference {
   const Communicator& world_;
   Boxes final_boxes_;
   Coord lengths_;
+  std::optional<FreeSpaceFactor<Wide>> free_space_;
 };
 
 }  // namespace fftbench::validation

@@ -25,9 +25,9 @@ long double smallest_step(Scalar precision) {
 }
 
 // How many transforms lie between the input and the result.
-int transform_count(Workload workload) {
-  if (workload == Workload::convolve) return 3;
-  return workload == Workload::poisson ? 2 : 1;
+int transform_count(const Problem& problem) {
+  if (problem.workload == Workload::convolve || problem.open) return 3;
+  return problem.has_spectrum() ? 1 : 2;
 }
 
 long double product_over_axes(const Problem& problem, const Coord& extents) {
@@ -69,7 +69,7 @@ ErrorModel error_model(const ValidationSetup& setup, const Magnitude& input, con
 
   const long double size = product_over_axes(problem, transform_lengths(problem));
   const double depth =
-      transform_count(problem.workload) * std::max(std::log2(static_cast<double>(size)), 1.0);
+      transform_count(problem) * std::max(std::log2(static_cast<double>(size)), 1.0);
   const bool wired = problem.codes_messages() && world.size() > 1;
   model.tolerance = 4 * epsilon(problem.precision) * std::sqrt(depth) + (wired ? wire_tolerance(setup) : 0);
 

@@ -39,7 +39,7 @@ struct ValidationSetup {
   Problem problem;
   ValidationMethod method = ValidationMethod::gather;
   Source input;
-  Source kernel;  // For convolve, over problem.kernel_shape.
+  Source kernel;  // If it has one, over problem.kernel_shape.
   Box input_box;  // This rank's. The ranks' boxes tile the input and the output in any way.
   Box output_box;
   std::uint64_t seed = 0;

@@ -44,7 +44,7 @@ Footprint memory_of(const Plan& plan, const Strategy& strategy) {
 
 std::vector<std::pair<std::string, const Program*>> programs_of(const Plan& plan, const Problem& problem) {
   if (problem.has_spectrum()) return {{"forward", &plan.forward}, {"inverse", &plan.inverse}};
-  if (problem.workload == Workload::convolve) return {{"setup", &plan.setup}, {"apply", &plan.forward}};
+  if (problem.has_kernel()) return {{"setup", &plan.setup}, {"apply", &plan.forward}};
   return {{"apply", &plan.forward}};
 }
 

@@ -202,9 +202,9 @@ class Suite {
     config.request.shape.clear();
     const Index longest = axes == 3 ? 40 : axes == 2 ? 200 : 5000;
     for (int axis = 0; axis < axes; axis++) config.request.shape.push_back(pick(1, coin() ? 8 : longest));
-    config.request.workload =
-        one_of<Workload>({Workload::fft, Workload::fft, Workload::fft, Workload::convolve, Workload::convolve,
-                          Workload::poisson, Workload::transpose, Workload::halo, Workload::gradient});
+    config.request.workload = one_of<Workload>(
+        {Workload::fft, Workload::fft, Workload::fft, Workload::convolve, Workload::convolve,
+         Workload::poisson, Workload::transpose, Workload::halo, Workload::gradient, Workload::multiply});
     config.request.batch = coin() ? 1 : pick(1, 3);
     config.request.in_place = coin() && config.request.workload != Workload::gradient;
     if (pick(0, 4) == 0) set_bricks(config.request);
@@ -245,16 +245,17 @@ class Suite {
 
   void choose_axis_keys(Request& request, int axes) {
     std::vector<AxisKind> kinds;
+    const bool is_open = axes > 1 && pick(0, 2) == 0;
     for (int i = 0; i < axes && request.workload != Workload::convolve; i++) {
-      if (request.workload == Workload::fft) {
+      if (shows_spectrum(request.workload)) {
         kinds.push_back(static_cast<AxisKind>(coin() ? 0 : pick(1, 8)));
         request.cutoff.push_back(coin() ? no_cutoff : two_thirds);
         continue;
       }
-      if (request.workload == Workload::poisson)
-        request.boundary.push_back(one_of<AxisKind>({AxisKind::fft, AxisKind::dct2, AxisKind::dst2}));
+      if (is_open || request.workload == Workload::poisson)
+        request.boundary.push_back(is_open ? Boundary::open : static_cast<Boundary>(pick(0, 4)));
       request.lengths.push_back(static_cast<double>(pick(2, 20)) / 2);
-      request.second_order = coin();
+      request.second_order = !is_open && coin();
     }
     if (!kinds.empty()) set_kinds(request, kinds);
   }
@@ -265,9 +266,10 @@ class Suite {
     const std::array faults{Fault::nan, Fault::one_bin, Fault::swap_blocks, Fault::conjugate, Fault::scale};
     std::vector<Variant> subjects = variants();
     std::erase_if(subjects, [](const Variant& variant) {
-      constexpr std::array<std::string_view, 11> names{"convolve",      "poisson",     "transpose", "halo",
-                                                       "dct2",          "kinds-mixed", "cutoff",    "bricks",
-                                                       "poisson-walls", "gradient",    "halo-add"};
+      constexpr std::array<std::string_view, 15> names{
+          "convolve",    "poisson",  "transpose",     "halo",          "dct2",
+          "kinds-mixed", "cutoff",   "bricks",        "poisson-walls", "gradient",
+          "halo-add",    "multiply", "poisson-mixed", "poisson-open",  "gradient-open"};
       return std::ranges::count(names, variant.name) == 0;
     });
     subjects.insert(subjects.begin(), {"fft", VerifyGroup::faults, [](Config& /*config*/) {}});

@@ -39,8 +39,14 @@ std::vector<Variant> variants() {
   };
   const auto cutoff = [](Config& c) { c.request.cutoff = {two_thirds}; };
   const auto walls = [](Config& c) {
-    c.request.boundary = {dst2, fft, dct2}, c.request.lengths = {2, 9, 0.5}, c.request.second_order = true;
+    c.request.boundary = {Boundary::dirichlet, Boundary::periodic, Boundary::neumann};
+    c.request.lengths = {2, 9, 0.5}, c.request.second_order = true;
   };
+  const auto bounded = [](const std::vector<Boundary>& value, const std::vector<double>& lengths) {
+    return [=](Config& c) { c.request.boundary = value, c.request.lengths = lengths; };
+  };
+  const auto mixed_walls = bounded(
+      {Boundary::dirichlet_neumann, Boundary::neumann_dirichlet, Boundary::periodic}, {2e-9, 1e-9, 3e-9});
   const auto lent = [](Arrays arrays) { return [=](Config& c) { c.arrays = arrays; }; };
   const auto adjoint = [](Config& c) { c.checks_adjoint = true; };
   const auto interleaved = [](Config& c) { c.request.batch_last = true; };
@@ -62,6 +68,14 @@ std::vector<Variant> variants() {
       {"bricks", options, all(bricks, chunks)},
       {"poisson-walls", workloads, all(workload(Workload::poisson), walls, bricks)},
       {"gradient", workloads, all(workload(Workload::gradient), chunks)},
+      {"multiply", workloads, all(workload(Workload::multiply), batch, adjoint)},
+      {"multiply-kinds", workloads,
+       all(workload(Workload::multiply), kinds({dct3, fft, dst2}), cutoff, chunks, adjoint)},
+      {"poisson-mixed", workloads, all(workload(Workload::poisson), mixed_walls)},
+      {"poisson-open", workloads,
+       all(workload(Workload::poisson), bounded({Boundary::open}, {2, 3, 5}), chunks, adjoint)},
+      {"gradient-open", workloads,
+       all(workload(Workload::gradient), axes({0, 2}), bounded({Boundary::open}, {3e24}), adjoint)},
       {"halo-add", workloads, all(workload(Workload::halo), halo({{1, 4, 2}, {true, true, false}, true}))},
       {"in-place", options, in_place},
       {"chunks", options, chunks},

@@ -10,6 +10,7 @@
 #include "config/keys.h"
 #include "config/size_limits.h"
 #include "engine/order.h"
+#include "geometry/axis_values.h"
 #include "support/error.h"
 
 using namespace fftbench;
@@ -134,6 +135,26 @@ int describe_block(const fftbench_plan* plan, fftbench_block* block, ViewOf view
   });
 }
 
+// `room` is how many values fit, if the language knows.
+int axis_values(const fftbench_plan* plan, Quantity quantity, Language language, int axis, double* values,
+                std::optional<Index> room = {}) {
+  return guarded([&] {
+    const Choice& choice = engine_of(plan).choice();
+    if (axis < 1 || axis >= dims)
+      throw InputError(fmt::format("axis is {}, but a block's axes have the indices 1 to 3", axis));
+    const int dim = language == Language::c ? axis : dims - axis;
+    const Plan& steps = choice.plan;
+    const Box box =
+        (quantity == Quantity::coordinate ? steps.input : steps.kernel.value_or(steps.output)).box;
+    const Index count = box.extent(dim);
+    if (room.value_or(count) < count)
+      throw InputError(fmt::format("the array has {} values, but this rank's block has {} along axis {}",
+                                   *room, count, axis));
+    if (count > 0) required(values, "the array");
+    fill_axis_values(quantity, choice.problem, dim, box.lo[dim], {values, static_cast<std::size_t>(count)});
+  });
+}
+
 int query(const char* config, Language language, int ranks, int rank, fftbench_block* input,
           fftbench_block* output, size_t* workspace_bytes) {
   return guarded([&] {
@@ -243,9 +264,26 @@ int fftbench_output_block(const fftbench_plan* plan, fftbench_block* block) {
 
 int fftbench_kernel_block(const fftbench_plan* plan, fftbench_block* block) {
   return describe_block(plan, block, [](const Plan& steps) {
-    if (!steps.kernel) throw InputError("only the workload convolve has a kernel");
+    if (!steps.kernel) throw InputError("only the workloads convolve and multiply have a kernel");
     return *steps.kernel;
   });
+}
+
+int fftbench_coordinates(const fftbench_plan* plan, int axis, double* x) {
+  return axis_values(plan, Quantity::coordinate, Language::c, axis, x);
+}
+
+int fftbench_wavenumbers(const fftbench_plan* plan, int axis, double* k) {
+  return axis_values(plan, Quantity::wave_number, Language::c, axis, k);
+}
+
+int fftbench_weights(const fftbench_plan* plan, int axis, double* weights) {
+  return axis_values(plan, Quantity::weight, Language::c, axis, weights);
+}
+
+int fftbench_axis_values_fortran(const fftbench_plan* plan, int quantity, int axis, double* values,
+                                 int64_t size) {
+  return axis_values(plan, static_cast<Quantity>(quantity), Language::fortran, axis, values, size);
 }
 
 int fftbench_workspace_bytes(const fftbench_plan* plan, size_t* bytes) {

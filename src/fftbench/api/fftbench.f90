@@ -10,6 +10,7 @@ module fftbench
   public :: fftbench_set_workspace, fftbench_set_stream, fftbench_alloc, fftbench_free
   public :: fftbench_forward, fftbench_inverse, fftbench_set_kernel, fftbench_apply
   public :: fftbench_plan_create_blocks, fftbench_query, fftbench_plan_warnings, fftbench_execute
+  public :: fftbench_coordinates, fftbench_wavenumbers, fftbench_weights
   public :: fftbench_execute_c_ptr, fftbench_last_error, fftbench_version
 
   ! Fortran ignores case, so C's FFTBENCH_FORWARD would be the function of that name.
@@ -141,6 +142,15 @@ module fftbench
       type(c_ptr), value :: plan, in, out
       integer(c_int), value :: operation
       type(fftbench_call), intent(in), optional :: call
+    end function
+
+    integer(c_int) function c_axis_values(plan, quantity, axis, values, count) &
+      bind(c, name="fftbench_axis_values_fortran")
+      import
+      type(c_ptr), value :: plan
+      integer(c_int), value :: quantity, axis
+      real(c_double) :: values(*)
+      integer(c_int64_t), value :: count
     end function
 
     type(c_ptr) function c_warnings(plan) bind(c, name="fftbench_plan_warnings")
@@ -286,6 +296,27 @@ contains
     type(fftbench_plan), intent(in) :: plan
     type(fftbench_block), intent(out) :: block
     status = reversed_block(c_kernel_block, plan, block)
+  end function
+
+  integer function fftbench_coordinates(plan, axis, x) result(status)
+    type(fftbench_plan), intent(in) :: plan
+    integer, intent(in) :: axis
+    real(c_double), intent(inout) :: x(:)
+    status = c_axis_values(plan%handle, 0, axis, x, size(x, kind=c_int64_t))
+  end function
+
+  integer function fftbench_wavenumbers(plan, axis, k) result(status)
+    type(fftbench_plan), intent(in) :: plan
+    integer, intent(in) :: axis
+    real(c_double), intent(inout) :: k(:)
+    status = c_axis_values(plan%handle, 1, axis, k, size(k, kind=c_int64_t))
+  end function
+
+  integer function fftbench_weights(plan, axis, weights) result(status)
+    type(fftbench_plan), intent(in) :: plan
+    integer, intent(in) :: axis
+    real(c_double), intent(inout) :: weights(:)
+    status = c_axis_values(plan%handle, 2, axis, weights, size(weights, kind=c_int64_t))
   end function
 
   integer function fftbench_workspace_bytes(plan, bytes) result(status)

@@ -30,6 +30,10 @@ int fftbench_execute_fortran(fftbench_plan* plan, fftbench_operation operation, 
                              const fftbench_array* out, const fftbench_call* call);
 int fftbench_set_workspace_fortran(fftbench_plan* plan, const fftbench_array* workspace);
 
+/* The quantities 0, 1 and 2 are coordinates, wave numbers and weights. */
+int fftbench_axis_values_fortran(const fftbench_plan* plan, int quantity, int axis, double* values,
+                                 int64_t size);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -22,10 +22,10 @@ std::vector<Value> for_each_axis(const char* key, std::vector<Value> list, Value
 }
 
 void describe_kinds(Request& request, Problem& problem) {
-  const char* key = problem.has_spectrum() ? "kinds" : "boundary";
-  const AxisKind usual = problem.has_spectrum() && request.real_to_real ? AxisKind::dct2 : AxisKind::fft;
+  const bool has_kinds = shows_spectrum(problem.workload);
+  const AxisKind usual = has_kinds && request.real_to_real ? AxisKind::dct2 : AxisKind::fft;
   const std::vector<AxisKind> kinds =
-      for_each_axis(key, problem.has_spectrum() ? request.kinds : request.boundary, usual, request);
+      for_each_axis(has_kinds ? "kinds" : "boundary", asked_kinds(request), usual, request);
   for (std::size_t i = 0; i < kinds.size(); i++) {
     problem.kinds[problem.axes[i]] = kinds[i];
     if (kinds[i] == AxisKind::dct1 && problem.shape[problem.axes[i]] == 1)
@@ -36,9 +36,9 @@ void describe_kinds(Request& request, Problem& problem) {
   const bool is_r2r = problem.real && !problem.halved_dim();
   if (request.real_to_real && !is_r2r && problem.has_transform()) {
     throw InputError(
-        problem.has_spectrum()
+        has_kinds
             ? R"(transform is "r2r", but kinds has "fft", which makes the spectrum complex. Leave transform out)"
-            : R"(transform is "r2r", but the workload has a periodic axis. Leave transform out)");
+            : R"(transform is "r2r", but the workload has an axis without walls. Leave transform out)");
   }
   request.real_to_real = request.real_to_real || is_r2r;
 }
@@ -62,13 +62,50 @@ void describe_cutoff(Request& request, Problem& problem) {
   }
 }
 
+void describe_open_boundaries(const Request& request, Problem& problem) {
+  const auto open_axes = std::ranges::count(request.boundary, Boundary::open);
+  problem.open = open_axes > 0;
+  if (!problem.open) return;
+  if (open_axes < std::ssize(request.boundary))
+    throw InputError(
+        R"(boundary: an "open" axis can't stand beside one of another kind. Make them all "open")");
+  if (problem.axes.size() < 2)
+    throw InputError(R"(boundary: "open" needs two or three axes, and there is one)");
+  if (request.second_order)
+    throw InputError(
+        R"(laplacian is "second-order", but an "open" boundary is always spectral. Remove laplacian)");
+}
+
+// Whatever the unit, the squares of the wave numbers must fit in float32, in which GPUs begin to divide.
+void describe_lengths(const Request& request, Problem& problem) {
+  constexpr double most_octaves = 122;
+  const std::vector<double> sides = for_each_axis("lengths", request.lengths, default_side, request);
+  for (std::size_t i = 0; i < sides.size(); i++) problem.sides[problem.axes[i]] = sides[i];
+  const auto [lowest, highest] = wave_range(problem);
+  if (problem.solves() && highest - lowest > most_octaves) {
+    throw InputError(
+        fmt::format("lengths: the longest side is more than {:.0e} times the smallest cell. Give "
+                    "all sides in one unit",
+                    std::exp2(most_octaves)));
+  }
+}
+
 }  // namespace
+
+std::vector<AxisKind> asked_kinds(const Request& request) {
+  if (shows_spectrum(request.workload)) return request.kinds;
+  using enum AxisKind;
+  std::vector<AxisKind> kinds;
+  for (const Boundary boundary : request.boundary)
+    kinds.push_back(std::array{fft, dct2, dst2, dst4, dct4, fft}[static_cast<int>(boundary)]);
+  return kinds;
+}
 
 void describe_axes(Request& request, Problem& problem) {
   describe_kinds(request, problem);
   describe_cutoff(request, problem);
-  const std::vector<double> sides = for_each_axis("lengths", request.lengths, default_side, request);
-  for (std::size_t i = 0; i < sides.size(); i++) problem.sides[problem.axes[i]] = sides[i];
+  describe_open_boundaries(request, problem);
+  describe_lengths(request, problem);
   problem.second_order = request.second_order;
 }
 

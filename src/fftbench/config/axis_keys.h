@@ -9,4 +9,7 @@ namespace fftbench {
 void describe_axes(Request& request, Problem& problem);
 void describe_bricks(const Request& request, Problem& problem);
 
+// As the key `kinds` gives them, or as the walls ask for them. It may be empty, or have one entry for all.
+std::vector<AxisKind> asked_kinds(const Request& request);
+
 }  // namespace fftbench

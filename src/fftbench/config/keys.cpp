@@ -153,13 +153,13 @@ void read_cutoff(const Json& value, Request& request) {
   if (std::ranges::count(request.cutoff, no_cutoff) == std::ssize(request.cutoff)) request.cutoff.clear();
 }
 
-// Within these limits the squares of wave numbers stay in the range of float32.
 void read_lengths(const Json& value, Request& request) {
   request.lengths = read_per_axis(
       value, "[6.283, 2, 3.142]",
       [](const Json& item) {
         const Json side = item.is_string() ? Json::parse(item.get<std::string>(), nullptr, false) : item;
-        if (!side.is_number() || side < 1e-9 || side > 1e15) refuse_value(item, "a number from 1e-9 to 1e15");
+        if (!side.is_number() || side <= 0 || !std::isfinite(side.get<double>()))
+          refuse_value(item, "a finite number above 0");
         return side.get<double>();
       },
       true);
@@ -184,7 +184,7 @@ Json write_per_axis(std::vector<Value> values, const Request& request, Write wri
 
 Json write_kinds(const Request& request) {
   std::vector<AxisKind> kinds = request.kinds;
-  if (kinds.empty() && request.real_to_real && request.workload == Workload::fft) kinds = {AxisKind::dct2};
+  if (kinds.empty() && request.real_to_real && shows_spectrum(request.workload)) kinds = {AxisKind::dct2};
   if (std::ranges::count(kinds, AxisKind::fft) == std::ssize(kinds) && !request.real_to_real) return {};
   return write_per_axis(kinds, request, [](AxisKind kind) { return name_of(kind); });
 }
@@ -196,9 +196,9 @@ Json write_cutoff(const Request& request) {
 }
 
 Json write_boundary(const Request& request) {
-  if (std::ranges::count(request.boundary, AxisKind::fft) == std::ssize(request.boundary)) return {};
+  if (std::ranges::count(request.boundary, Boundary::periodic) == std::ssize(request.boundary)) return {};
   return write_per_axis(request.boundary, request,
-                        [](AxisKind kind) { return spell(spellings::boundary, kind); });
+                        [](Boundary boundary) { return spell(spellings::boundary, boundary); });
 }
 
 Json write_pdims(const Request& request) {

@@ -65,16 +65,19 @@ void refuse_meaningless_keys(const Request& request) {
   if (request.halo) refuse_unless(Workload::halo, "halo");
   if (!request.kernel_shape.empty()) refuse_unless(Workload::convolve, "kernel_shape");
   if (request.linear) refuse_unless(Workload::convolve, "convolution");
-  const auto has_real_kind = [](const std::vector<AxisKind>& kinds) {
-    return std::ranges::count(kinds, AxisKind::fft) < std::ssize(kinds);
-  };
-  if (has_real_kind(request.kinds)) refuse_unless(Workload::fft, "kinds");
-  if (!request.cutoff.empty()) refuse_unless(Workload::fft, "cutoff");
-  if (has_real_kind(request.boundary)) refuse_unless(Workload::poisson, "boundary");
-  if (!request.lengths.empty() && request.workload != Workload::gradient)
+  if (!shows_spectrum(request.workload)) {
+    if (std::ranges::count(request.kinds, AxisKind::fft) < std::ssize(request.kinds))
+      refuse_unless(Workload::fft, "kinds");
+    if (!request.cutoff.empty()) refuse_unless(Workload::fft, "cutoff");
+  }
+  const bool is_gradient = request.workload == Workload::gradient;
+  for (const Boundary boundary : request.boundary) {
+    if (boundary != Boundary::periodic && !(is_gradient && boundary == Boundary::open))
+      refuse_unless(Workload::poisson, "boundary");
+  }
+  if (!request.lengths.empty() && !is_gradient && !shows_spectrum(request.workload))
     refuse_unless(Workload::poisson, "lengths");
-  if (request.second_order && request.workload != Workload::gradient)
-    refuse_unless(Workload::poisson, "laplacian");
+  if (request.second_order && !is_gradient) refuse_unless(Workload::poisson, "laplacian");
   require_one_per_axis("engine", request.engine, request);
 }
 
@@ -173,6 +176,10 @@ Description describe_request(Request request, const std::string& kernel_name) {
   describe_bricks(request, problem);
   if (request.workload == Workload::halo) describe_halo(request, problem);
   if (request.workload == Workload::convolve) describe_kernel(request, kernel_name, problem);
+  if (request.workload == Workload::multiply) {
+    problem.kernel_shape = spectrum_shape(problem);
+    problem.kernel_shape[batch_dim] = 1;
+  }
   return {std::move(request), std::move(problem)};
 }
 
@@ -242,7 +249,7 @@ std::string variant_text(const Request& request) {
 
 std::string transform_name(const Request& request) {
   if (request.real == false) return "c2c";
-  const std::vector<AxisKind>& kinds = request.workload == Workload::fft ? request.kinds : request.boundary;
+  const std::vector<AxisKind> kinds = asked_kinds(request);
   const bool by_default = !request.real && !kinds.empty() && std::ranges::count(kinds, AxisKind::fft) == 0;
   return request.real_to_real || by_default ? "r2r" : "r2c";
 }

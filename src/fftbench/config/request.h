@@ -17,6 +17,9 @@ struct HaloSpec {
   bool adds = false;  // The member `mode`.
 };
 
+// The low end, and then the high one where they differ.
+enum class Boundary { periodic, neumann, dirichlet, dirichlet_neumann, neumann_dirichlet, open };
+
 // Beside a wave number, an entry of `cutoff` may be one of these.
 constexpr Index no_cutoff = -1;
 constexpr Index two_thirds = -2;
@@ -53,7 +56,7 @@ struct Request {
   // Each is empty, or has one entry for all of `axes`, or one for each.
   std::vector<AxisKind> kinds;
   std::vector<Index> cutoff;
-  std::vector<AxisKind> boundary;  // As the kinds that solve between such walls.
+  std::vector<Boundary> boundary;
   std::vector<double> lengths;
 
   bool second_order = false;  // The key `laplacian`.

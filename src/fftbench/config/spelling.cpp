@@ -34,7 +34,8 @@ const Spellings<Norm> norm{
     {Norm::backward, {"backward"}}, {Norm::ortho, {"ortho"}}, {Norm::forward, {"forward"}}};
 const Spellings<Workload> workload{{Workload::fft, {"fft"}},           {Workload::transpose, {"transpose"}},
                                    {Workload::convolve, {"convolve"}}, {Workload::poisson, {"poisson"}},
-                                   {Workload::halo, {"halo"}},         {Workload::gradient, {"gradient"}}};
+                                   {Workload::halo, {"halo"}},         {Workload::gradient, {"gradient"}},
+                                   {Workload::multiply, {"multiply"}}};
 const Spellings<bool> any_strides{{false, {"dense"}}, {true, {"any"}}};
 const Spellings<bool> batch_last{{false, {"first"}}, {true, {"last"}}};
 const Spellings<bool> linear{{false, {"circular"}}, {true, {"linear"}}};
@@ -42,8 +43,12 @@ const Spellings<AxisKind> kind{
     {AxisKind::fft, {"fft"}},   {AxisKind::dct1, {"dct1"}}, {AxisKind::dct2, {"dct2"}},
     {AxisKind::dct3, {"dct3"}}, {AxisKind::dct4, {"dct4"}}, {AxisKind::dst1, {"dst1"}},
     {AxisKind::dst2, {"dst2"}}, {AxisKind::dst3, {"dst3"}}, {AxisKind::dst4, {"dst4"}}};
-const Spellings<AxisKind> boundary{
-    {AxisKind::fft, {"periodic"}}, {AxisKind::dct2, {"neumann"}}, {AxisKind::dst2, {"dirichlet"}}};
+const Spellings<Boundary> boundary{{Boundary::periodic, {"periodic"}},
+                                   {Boundary::neumann, {"neumann"}},
+                                   {Boundary::dirichlet, {"dirichlet"}},
+                                   {Boundary::dirichlet_neumann, {"dirichlet-neumann"}},
+                                   {Boundary::neumann_dirichlet, {"neumann-dirichlet"}},
+                                   {Boundary::open, {"open"}}};
 const Spellings<bool> second_order{{false, {"spectral"}}, {true, {"second-order"}}};
 const Spellings<bool> halo_adds{{false, {"fill"}}, {true, {"add"}}};
 }  // namespace spellings

@@ -35,7 +35,7 @@ extern const Spellings<bool> any_strides;
 extern const Spellings<bool> batch_last;
 extern const Spellings<bool> linear;
 extern const Spellings<AxisKind> kind;
-extern const Spellings<AxisKind> boundary;
+extern const Spellings<Boundary> boundary;
 extern const Spellings<bool> second_order;
 extern const Spellings<bool> halo_adds;
 }  // namespace spellings

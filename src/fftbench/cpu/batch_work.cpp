@@ -42,7 +42,7 @@ class BatchWork final : public LineWork {
     if (pass_.is_mapped()) {
       field_ = {bins_bytes_, bin_bytes_ / 2 * lines_.source.front().element.components(), shape.bins};
       maps_.push_back(&tables.maps(pass_, lines_.action == Action::inverse));
-      if (lines_.action == Action::poisson) maps_.push_back(&tables.maps(pass_, true));
+      if (lines_.action > Action::inverse) maps_.push_back(&tables.maps(pass_, true));
       forward_ = planner(shape, 0, 0);
       return;
     }
@@ -222,12 +222,11 @@ class BatchWork final : public LineWork {
     for (Index line = 0; line < count; line++) {
       const Coord start = index_at(lines_.starts, first + line);
       const double across = lines_.wave_number_across(start);
-      const auto* factors =
-          lines_.factor ? reinterpret_cast<const Bin*>(lines_.entry(*lines_.factor, start)) : nullptr;
+      const std::byte* factors = lines_.factor ? lines_.entry(*lines_.factor, start) : nullptr;
       for (Index i = 0; i < pass_.bins(); i++) {
         Bin bin = value_at<Real>(side, line, i, scratch);
         if (factors != nullptr) {
-          const Bin factor = factors[i * lines_.factor->strides[lines_.dim]];
+          const Bin factor = lines_.factor_at<Real>(factors, i);
           bin *= lines_.conjugates ? std::conj(factor) : factor;
         } else {
           const double squared = across + lines_.waves[lines_.dim].squared(i);

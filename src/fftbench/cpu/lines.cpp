@@ -75,7 +75,7 @@ bool Lines::can_halve() const {
 bool Lines::can_halve_maps() const {
   const Pass& first = passes.front();
   return first.kind != AxisKind::fft && first.kind != AxisKind::dct4 && first.kind != AxisKind::dst4 &&
-         first.fft_length() % 2 == 0 && has_real_field() && action != Action::poisson;
+         first.fft_length() % 2 == 0 && has_real_field() && action <= Action::inverse;
 }
 
 bool Lines::are_whole_runs() const {

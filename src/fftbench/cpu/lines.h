@@ -1,6 +1,7 @@
 // A transform step with addresses, seen as a set of lines along one dimension.
 #pragma once
 
+#include <complex>
 #include <optional>
 #include <vector>
 
@@ -50,6 +51,18 @@ struct Lines {
 
   // Whether there is a factor, and it differs between adjacent lines.
   bool factor_varies() const { return factor && factor->strides[inner_dim] != 0; }
+
+  // Whether there is one that is real, and ends in the middle of the line.
+  bool has_even_factor() const { return factor && !factor->element.complex; }
+
+  // Of a line whose factor begins at `first`.
+  template <class Real>
+  std::complex<Real> factor_at(const std::byte* first, Index bin) const {
+    if (factor->element.complex)
+      return reinterpret_cast<const std::complex<Real>*>(first)[bin * factor->strides[dim]];
+    return reinterpret_cast<const Real*>(
+        first)[std::min(bin, passes.front().length - bin) * factor->strides[dim]];
+  }
 
   // Whether the first pass is real, and of even length. In a contiguous line, no piece's end may divide a
   // pair.

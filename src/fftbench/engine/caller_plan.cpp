@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "engine/green.h"
 #include "engine/memory_check.h"
 #include "mpi/waiting.h"
 #include "plan/callers_grid.h"
@@ -82,6 +83,11 @@ CallerPlan::CallerPlan(std::shared_ptr<Context> context, Choice choice, const Li
     require_memory(memory_need({workspace_bytes_}, kind), choice_.problem, context_->job);
   workspace_bytes_ = std::min(workspace_bytes_, limits.most_workspace_bytes.value_or(workspace_bytes_));
   workspace_.emplace(*hardware_, context_->pool, kind, workspace_bytes_);
+  if (!choice_.problem.open) return;
+  Buffers factor(role_count + 1);
+  factor[factor_buffer] = choice_.plan.buffers[factor_buffer];
+  workspace_->provide(factor, {}, {}, [] {});
+  world_.together([&] { load_green(choice_.problem, choice_.plan, device(), workspace_->own_memory()); });
 }
 
 CallerPlan::~CallerPlan() {
@@ -194,7 +200,7 @@ void CallerPlan::refuse_together(const std::string& refusal) const {
 void CallerPlan::check_use(Operation operation, bool adjoint) const {
   const Problem& problem = choice_.problem;
   if (operation == Operation::set_kernel) {
-    if (!choice_.plan.kernel) throw InputError("only the workload convolve has a kernel");
+    if (!choice_.plan.kernel) throw InputError("only the workloads convolve and multiply have a kernel");
     if (adjoint) throw InputError("set_kernel has no adjoint");
   } else if (operation != Operation::apply) {
     if (!problem.has_spectrum())
@@ -202,7 +208,7 @@ void CallerPlan::check_use(Operation operation, bool adjoint) const {
   } else if (problem.has_spectrum()) {
     throw InputError("the workload fft has no apply; call forward or inverse");
   } else if (choice_.plan.kernel && !has_kernel_) {
-    throw InputError("the convolution has no kernel yet; call set_kernel first");
+    throw InputError("the plan has no kernel yet; call set_kernel first");
   }
 }
 

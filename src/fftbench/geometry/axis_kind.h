@@ -14,4 +14,14 @@ constexpr Index period_of(AxisKind kind, Index length) {
   return kind == AxisKind::fft ? length : 2 * length;
 }
 
+// How many cells lie between the low end of the axis and its first point.
+constexpr double first_point(AxisKind kind) {
+  return std::array{0.0, 0.0, 0.5, 0.0, 0.5, 1.0, 0.5, 1.0, 0.5}[static_cast<int>(kind)];
+}
+
+// The wave number of the first bin, in units of the distance between bins.
+constexpr double first_wave(AxisKind kind) {
+  return std::array{0.0, 0.0, 0.0, 0.5, 0.5, 1.0, 1.0, 0.5, 0.5}[static_cast<int>(kind)];
+}
+
 }  // namespace fftbench

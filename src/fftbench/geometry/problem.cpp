@@ -31,9 +31,14 @@ bool Problem::has_cutoff() const {
   return std::ranges::any_of(axes, [&](int dim) { return kept_bins(*this, dim) < all_bins(*this, dim); });
 }
 
+Coord spectrum_shape(const Problem& problem) {
+  Coord shape{};
+  for (int dim = 0; dim < dims; dim++) shape[dim] = kept_bins(problem, dim);
+  return shape;
+}
+
 Coord output_shape(const Problem& problem) {
-  Coord shape = problem.shape;
-  for (int dim = 0; dim < dims && problem.has_spectrum(); dim++) shape[dim] = kept_bins(problem, dim);
+  Coord shape = problem.has_spectrum() ? spectrum_shape(problem) : problem.shape;
   if (problem.workload == Workload::gradient) shape[batch_dim] *= component_count;
   if (problem.workload == Workload::convolve && problem.linear) {
     for (const int dim : problem.axes) shape[dim] += problem.kernel_shape[dim] - 1;
@@ -52,6 +57,19 @@ double period_size(const Problem& problem) {
   for (const int dim : problem.axes)
     size *= static_cast<double>(period_of(problem.kinds[dim], problem.shape[dim]));
   return size;
+}
+
+WaveRange wave_range(const Problem& problem) {
+  std::optional<WaveRange> range;
+  for (const int dim : problem.axes) {
+    const auto points = static_cast<double>(problem.shape[dim]);
+    if (points == 1 && first_wave(problem.kinds[dim]) == 0 && !problem.open) continue;
+    const double lowest = std::log2(std::numbers::pi) - std::log2(problem.sides[dim]);
+    const WaveRange own{lowest, lowest + std::log2(points)};
+    range =
+        range ? WaveRange{std::min(range->lowest, own.lowest), std::max(range->highest, own.highest)} : own;
+  }
+  return range.value_or(WaveRange{});
 }
 
 double forward_scale(const Problem& problem) {

@@ -13,9 +13,14 @@
 
 namespace fftbench {
 
-enum class Workload { fft, transpose, convolve, poisson, halo, gradient };
+enum class Workload { fft, transpose, convolve, poisson, halo, gradient, multiply };
 enum class Layout { natural, transposed };
 enum class Norm { backward, ortho, forward };
+
+// Whether the caller sees the spectrum, or a factor in it, and so chooses its kinds and cutoffs.
+constexpr bool shows_spectrum(Workload workload) {
+  return workload == Workload::fft || workload == Workload::multiply;
+}
 
 // Of a gradient. They follow each other along the batch.
 constexpr int component_count = dims - 1;
@@ -30,14 +35,17 @@ struct Problem {
   bool in_place = false;
   Workload workload = Workload::fft;
 
-  std::array<AxisKind, dims> kinds{};               // For fft; for poisson, those that its walls ask for.
-  std::array<std::optional<Index>, dims> cutoff{};  // For fft: the largest wave number that is kept.
+  std::array<AxisKind, dims> kinds{};               // For poisson, those that its walls ask for.
+  std::array<std::optional<Index>, dims> cutoff{};  // The largest wave number that is kept.
+
+  std::array<double, dims> sides{default_side, default_side, default_side, default_side};
 
   // For poisson and gradient.
-  std::array<double, dims> sides{default_side, default_side, default_side, default_side};
   bool second_order = false;
+  bool open = false;  // Free space lies past both ends of all `axes`, which are two or three.
 
-  // Along `axes` any extent (at most the field's, if circular); elsewhere 1 or the field's.
+  // Along `axes` any extent (at most the field's, if circular); elsewhere 1 or the field's. For multiply,
+  // that of one field's spectrum.
   Coord kernel_shape{1, 1, 1, 1};
   bool linear = false;
 
@@ -67,8 +75,15 @@ struct Problem {
   bool has_transform() const { return workload != Workload::transpose && workload != Workload::halo; }
   bool has_spectrum() const { return workload == Workload::fft; }
   bool ends_in_field() const { return has_transform() && !has_spectrum(); }
+  bool has_kernel() const { return workload == Workload::convolve || workload == Workload::multiply; }
+  bool solves() const { return workload == Workload::poisson || workload == Workload::gradient; }
+  bool is_padded() const { return linear || open; }  // With zeros along `axes`, so that nothing wraps around.
   Element input_element() const { return {precision, !real}; }
-  Element output_element() const { return {precision, !real || (has_spectrum() && halved_dim())}; }
+  Element spectrum_element() const { return {precision, !real || halved_dim()}; }
+  Element output_element() const { return has_spectrum() ? spectrum_element() : input_element(); }
+  Element kernel_element() const {
+    return workload == Workload::multiply ? spectrum_element() : input_element();
+  }
 
   // Of a real field: the last of `axes` that is a Fourier axis, if any is.
   std::optional<int> halved_dim() const;
@@ -80,6 +95,9 @@ struct Problem {
   }
 };
 
+// The bins that are kept.
+Coord spectrum_shape(const Problem& problem);
+
 // The spectrum's shape for fft; n + k - 1 along `axes` for a linear convolution; a batch for each component
 // of a gradient; else the input's.
 Coord output_shape(const Problem& problem);
@@ -89,6 +107,13 @@ Index transform_size(const Problem& problem);
 
 // The same with each axis's period. An unnormalised transform and its inverse multiply by it.
 double period_size(const Problem& problem);
+
+// For poisson and gradient: the base-2 logarithms of the smallest wave number above 0, and of the largest.
+struct WaveRange {
+  double lowest = 0;
+  double highest = 0;
+};
+WaveRange wave_range(const Problem& problem);
 
 // What the unnormalised forward transform is multiplied by.
 double forward_scale(const Problem& problem);

@@ -12,7 +12,7 @@ constexpr double default_side = 2 * std::numbers::pi;
 
 struct Waves {
   Index points = 0;               // 0 along an axis that isn't transformed.
-  AxisKind kind = AxisKind::fft;  // Between walls, dct2 or dst2.
+  AxisKind kind = AxisKind::fft;  // Between walls, the one whose waves suit them.
   double side = default_side;
   bool second_order = false;
 
@@ -21,9 +21,9 @@ struct Waves {
   // What the second derivative multiplies that bin by, negated.
   double squared(Index i) const {
     if (points == 0) return 0;
-    const Index steps = kind == AxisKind::fft ? std::min(i, points - i) : kind == AxisKind::dst2 ? i + 1 : i;
+    const Index steps = kind == AxisKind::fft ? std::min(i, points - i) : i;
     const double half_cell = side / static_cast<double>(2 * points);
-    double k = spacing() * static_cast<double>(steps);
+    double k = spacing() * (static_cast<double>(steps) + first_wave(kind));
     if (second_order) k = std::sin(k * half_cell) / half_cell;
     return k * k;
   }

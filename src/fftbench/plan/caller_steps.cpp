@@ -143,4 +143,29 @@ void add_kernel_steps(const Array& padded, ProgramBuilder& builder) {
   }
 }
 
+View multiplier_view(const Trip& middle, const Problem& problem, int rank) {
+  const Box own = intersect(middle.factor->box(rank), whole(problem.kernel_shape));
+  return callers_view({kernel_buffer, rank, 0, problem.kernel_element(), own}, problem.kernel, 0);
+}
+
+void add_multiplier_steps(const Trip& middle, ProgramBuilder& builder) {
+  const View kernel = multiplier_view(middle, builder.problem, builder.rank);
+  View factor = middle.factor->view(builder.rank);
+  builder.reserve(kernel_buffer, kernel.offset + kernel.span_bytes());
+  builder.reserve(factor_buffer, middle.factor->bytes(builder.rank));
+  if (kernel.box.empty()) return;
+  if (kernel.bytes() < factor.bytes()) builder.steps.push_back({"pad", Clear{factor}});
+  if (!kernel.element.complex) factor = factor.real_parts();
+  const Pass& pass = middle.leg.passes.front();
+  const auto copy = [&](Index lo, Index hi, Index gap) {
+    if (lo == hi) return;
+    builder.steps.push_back({"pad", Copy{kernel.clip(with_range(kernel.box, pass.dim, lo, hi)),
+                                         factor.clip(with_range(factor.box, pass.dim, lo + gap, hi + gap))}});
+  };
+  const Index kept = kernel.box.extent(pass.dim);
+  const Index first_negative = pass.kind == AxisKind::fft && !pass.real ? (kept + 1) / 2 : kept;
+  copy(0, first_negative, 0);
+  copy(first_negative, kept, pass.bins() - kept);
+}
+
 }  // namespace fftbench

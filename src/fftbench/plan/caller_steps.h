@@ -22,4 +22,8 @@ View kernel_view(const Array& padded, const Problem& problem, int rank);
 // Pads and broadcasts it.
 void add_kernel_steps(const Array& padded, ProgramBuilder& builder);
 
+// The same two for multiply, whose kernel is the factor of the middle trip without the bins that are dropped.
+View multiplier_view(const Trip& middle, const Problem& problem, int rank);
+void add_multiplier_steps(const Trip& middle, ProgramBuilder& builder);
+
 }  // namespace fftbench

@@ -61,10 +61,10 @@ std::vector<Grid> ranked_grids(const Problem& problem, bool sends_messages, int 
 }
 
 Index pass_length(const Problem& problem, int dim) {
-  if (problem.workload != Workload::convolve || !problem.linear) return problem.shape[dim];
-  Index length = output_shape(problem)[dim];
+  if (!problem.is_padded() || !problem.transforms(dim)) return problem.shape[dim];
+  Index length = problem.open ? 2 * problem.shape[dim] : output_shape(problem)[dim];
   // A multiple of a power of two near a sixteenth of the length: fast radices, a short search, little waste.
-  Index step = 1;
+  Index step = problem.open ? 2 : 1;
   while (step * 32 <= length) step *= 2;
   length = round_up(length, step);
   while (!is_smooth(length)) length += step;
@@ -73,10 +73,10 @@ Index pass_length(const Problem& problem, int dim) {
 
 Pass pass_along(const Problem& problem, int dim) {
   Pass pass{dim, pass_length(problem, dim), dim == problem.halved_dim(), problem.kinds[dim]};
-  if (!problem.has_spectrum()) return pass;
+  if (!shows_spectrum(problem.workload)) return pass;
   if (pass.kind != AxisKind::fft)
     pass.end_weights = problem.norm == Norm::ortho ? 1 : problem.adjoint ? 2 : 0;
-  pass.dropped = pass.bins() - output_shape(problem)[dim];
+  pass.dropped = pass.bins() - spectrum_shape(problem)[dim];
   return pass;
 }
 

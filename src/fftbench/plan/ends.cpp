@@ -6,7 +6,7 @@ namespace {
 // As FFTW has it, wherever each row's bins can take the row's place.
 bool pads_rows(const Problem& problem, const Array& array) {
   return problem.in_place && problem.has_transform() && !array.element.complex &&
-         problem.halved_dim() == inner_dim && !problem.linear && !problem.has_cutoff() &&
+         problem.halved_dim() == inner_dim && !problem.is_padded() && !problem.has_cutoff() &&
          !array.is_in_boxes() && !array.distribution.splits(inner_dim) && array.interleaved == 0;
 }
 

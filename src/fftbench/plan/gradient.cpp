@@ -22,28 +22,51 @@ int append(Chain& chain, Trip trip, int source, int kept, std::optional<int> com
   return chain.emplace_back(std::move(trip)).to.buffer;
 }
 
+// A pass of the way back, which one component differentiates in.
+struct Branch {
+  std::size_t trip = 0;
+  std::size_t pass = 0;
+  int dim = 0;
+};
+
+std::vector<Branch> branches_of(const Chain& solve) {
+  std::vector<Branch> branches;
+  for (std::size_t i = 0; i < solve.size(); i++) {
+    for (std::size_t pass = 0; solve[i].action != Action::forward && pass < solve[i].leg.passes.size();
+         pass++)
+      branches.push_back({i, pass, solve[i].leg.passes[pass].dim});
+  }
+  return branches;
+}
+
+Chain differentiated(Chain solve, const Branch& branch) {
+  const std::vector<Branch> all = branches_of(solve);
+  solve[branch.trip].leg.passes[branch.pass].differentiates = true;
+  if (std::optional<Array>& factor = solve[all.front().trip].factor) {
+    factor->component = static_cast<int>(
+        std::ranges::count_if(all, [&](const Branch& other) { return other.dim < branch.dim; }));
+  }
+  return solve;
+}
+
 }  // namespace
 
 Chain branched_for_gradient(const Chain& solve) {
   constexpr int nothing = input_buffer;  // Which is never overwritten anyway.
-  std::size_t branches = 0;
-  for (const Trip& trip : solve) branches += trip.action != Action::forward ? trip.leg.passes.size() : 0;
+  const std::vector<Branch> branches = branches_of(solve);
+  const std::size_t middle = branches.front().trip;
   Chain chain;
   int trunk = input_buffer;
-  for (std::size_t i = 0; branches > 0; i++) {
-    for (std::size_t pass = 0; solve[i].action != Action::forward && pass < solve[i].leg.passes.size();
-         pass++) {
-      const int kept = --branches > 0 ? trunk : nothing;
-      int buffer = trunk;
-      for (std::size_t k = i; k < solve.size(); k++) {
-        Trip trip = solve[k];
-        if (k == i) trip.leg.passes[pass].differentiates = true;
-        const int component = solve[i].leg.passes[pass].dim - 1;
-        buffer = append(chain, trip, buffer, kept,
-                        k + 1 == solve.size() ? std::optional(component) : std::nullopt);
-      }
-    }
-    if (branches > 0) trunk = append(chain, solve[i], trunk, nothing);
+  std::size_t shared = 0;
+  for (const Branch& branch : branches) {
+    for (; shared < (solve[middle].factor ? middle : branch.trip); shared++)
+      trunk = append(chain, solve[shared], trunk, nothing);
+    const Chain own = differentiated(solve, branch);
+    const int kept = &branch != &branches.back() ? trunk : nothing;
+    int buffer = trunk;
+    for (std::size_t k = shared; k < own.size(); k++)
+      buffer = append(chain, own[k], buffer, kept,
+                      k + 1 == own.size() ? std::optional(branch.dim - 1) : std::nullopt);
   }
   return chain;
 }
@@ -53,18 +76,14 @@ Chain summed_for_adjoint(const Chain& solve) {
   append_copy(adding);
   adding.back().adds = true;
   Chain chain;
-  for (std::size_t i = 0; i < solve.size(); i++) {
-    for (std::size_t pass = 0; solve[i].action != Action::forward && pass < solve[i].leg.passes.size();
-         pass++) {
-      Chain term = chain.empty() ? solve : adding;
-      term[i].leg.passes[pass].differentiates = true;
-      term[i].scale *= -1;
-      term.front().from.component = term[i].leg.passes[pass].dim - 1;
-      int buffer = input_buffer;
-      for (const Trip& trip : term)
-        buffer = append(chain, trip, buffer, input_buffer,
-                        &trip == &term.back() ? std::optional(0) : std::nullopt);
-    }
+  for (const Branch& branch : branches_of(solve)) {
+    Chain term = differentiated(chain.empty() ? solve : adding, branch);
+    term[branch.trip].scale *= -1;
+    term.front().from.component = branch.dim - 1;
+    int buffer = input_buffer;
+    for (const Trip& trip : term)
+      buffer =
+          append(chain, trip, buffer, input_buffer, &trip == &term.back() ? std::optional(0) : std::nullopt);
   }
   return chain;
 }

@@ -1,5 +1,6 @@
 // The trips of a gradient. Each component is a Poisson solve in which one inverse pass differentiates, so all
-// share the forward trips, and each shares the inverse ones up to that pass.
+// share the forward trips, and each shares the inverse ones up to that pass. With open boundaries each
+// has a factor of its own, and so they share none of those.
 #pragma once
 
 #include "plan/trip.h"

@@ -126,7 +126,8 @@ void keep_room(Chain& chain, int i) {
 // A convolution's early part takes a whole work buffer too, which a CPU's small gain isn't worth. A
 // gradient's trips don't follow each other.
 bool may_send_early(const Problem& problem, const Strategy& strategy, const Topology& topology) {
-  if (strategy.chunks == 1 || problem.in_place || problem.linear || problem.workload == Workload::gradient)
+  if (strategy.chunks == 1 || problem.in_place || problem.is_padded() ||
+      problem.workload == Workload::gradient)
     return false;
   return strategy.device == DeviceKind::gpu || (problem.has_spectrum() && sends_messages(strategy, topology));
 }

@@ -30,7 +30,7 @@ std::vector<Buffer> empty_buffers(const Problem& problem) {
   buffers[input_buffer].name = problem.in_place ? "field" : "input";
   buffers[output_buffer].name = "output";
   buffers[work_buffer].name = "work";
-  buffers[factor_buffer].name = "kernel spectrum";
+  buffers[factor_buffer].name = problem.workload == Workload::convolve ? "kernel spectrum" : "factor";
   buffers[chunk_buffer].name = "chunk";
   buffers[ring_buffer].name = "messages";
   buffers[early_buffer].name = "early";
@@ -53,6 +53,7 @@ std::vector<Buffer> empty_buffers(const Problem& problem) {
 void add_steps(ProgramId program, const Chains& chains, ProgramBuilder& builder) {
   if (builder.problem.workload == Workload::halo) return add_halo_steps(builder);
   if (program == ProgramId::setup) {
+    if (chains.setup.empty()) return add_multiplier_steps(*chains.middle, builder);
     add_kernel_steps(chains.setup.front().from, builder);
     return add_chain_steps(chains.setup, builder);
   }
@@ -63,6 +64,12 @@ void add_steps(ProgramId program, const Chains& chains, ProgramBuilder& builder)
   chain.empty() ? add_reshape(source, result, builder) : add_steps_between(source, chain, result, builder);
 }
 
+void place_green(Array factor, const Problem& problem, Plan& plan) {
+  const Index count = problem.workload == Workload::gradient ? std::ssize(problem.axes) : 1;
+  for (; factor.component < count; factor.component++) plan.green.push_back(factor.view(plan.rank));
+  plan.buffers[factor_buffer].reserve(count * factor.bytes(plan.rank));
+}
+
 // With each message straight from its sender to its receiver.
 Plan direct_plan(const Problem& problem, const Chains& chains, const Strategy& strategy,
                  const Topology& topology, int rank, std::optional<ProgramId> only) {
@@ -71,6 +78,8 @@ Plan direct_plan(const Problem& problem, const Chains& chains, const Strategy& s
   plan.input = is_halo ? halo_view(problem, strategy.grid, true, rank) : chains.ends.input.view(rank);
   plan.output = is_halo ? halo_view(problem, strategy.grid, false, rank) : chains.ends.output.view(rank);
   if (!chains.setup.empty()) plan.kernel = kernel_view(chains.setup.front().from, problem, rank);
+  if (problem.workload == Workload::multiply) plan.kernel = multiplier_view(*chains.middle, problem, rank);
+  if (problem.open) place_green(*chains.middle->factor, problem, plan);
   for (const ProgramId program : {ProgramId::setup, ProgramId::forward, ProgramId::inverse}) {
     if (!has_program(problem, program) || only.value_or(program) != program) continue;
     ProgramBuilder builder(problem, strategy, topology, plan);
@@ -86,7 +95,7 @@ Plan direct_plan(const Problem& problem, const Chains& chains, const Strategy& s
 }  // namespace
 
 bool has_program(const Problem& problem, ProgramId program) {
-  if (program == ProgramId::setup) return problem.workload == Workload::convolve;
+  if (program == ProgramId::setup) return problem.has_kernel();
   return problem.has_spectrum() || (program == ProgramId::inverse) == problem.adjoint;
 }
 

@@ -17,7 +17,7 @@ enum Role {
   output_buffer,
   kernel_buffer,  // A caller's kernel.
   work_buffer,
-  factor_buffer,   // A convolution kernel's spectrum.
+  factor_buffer,   // What the spectrum is multiplied by.
   chunk_buffer,    // One chunk, between two trips that take turns.
   ring_buffer,     // The lines under way, at the rank that transforms them.
   early_buffer,    // An array's early part, at its own rank,
@@ -60,9 +60,13 @@ struct Plan {
   // The two overlap if the problem is in place.
   View input;
   View output;
-  std::optional<View> kernel;  // For convolve. Where it is broadcast, its one index is 0.
+  std::optional<View> kernel;  // Where it is broadcast, its one index is 0.
 
-  Program setup;    // For convolve: turns the kernel into its spectrum.
+  // For open boundaries: where the factor must lie before any program runs. A gradient has one for each of
+  // the axes, from the first.
+  std::vector<View> green;
+
+  Program setup;    // Turns the kernel into the factor.
   Program forward;  // From `input` to `output`: the workload. It keeps `input` unless that is in place.
   Program inverse;  // From `output` to `input`: an fft's inverse, or another workload's adjoint.
 

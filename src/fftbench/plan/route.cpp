@@ -30,6 +30,8 @@ class Router {
   std::vector<Leg> route() {
     std::vector<Leg> legs;
     while (!pending_.empty()) legs.push_back(next_leg());
+    // These bins are never stored, so the factor drops them with zeros.
+    if (applies_factor_) legs.back().passes.front().dropped = 0;
     return legs;
   }
 

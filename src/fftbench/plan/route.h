@@ -26,7 +26,7 @@ inline bool loads_bricks(const Problem& problem, const Strategy& strategy) {
          (problem.has_spectrum() || problem.output.is_shared);
 }
 
-// From the input to the spectrum. It is never empty. For convolve and poisson, the last leg has one pass.
+// From the input to the spectrum. It is never empty. Where a factor is applied, the last leg has one pass.
 std::vector<Leg> find_route(const Problem& problem, const Strategy& strategy);
 
 // That of the result on the grid.

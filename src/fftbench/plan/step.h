@@ -66,7 +66,8 @@ struct Transform {
   bool may_overwrite_source = false;
 
   // For convolve: complex, in `precision`, covering every bin. Its stride is 0 where it is broadcast, and
-  // that may be along the inner dimension too.
+  // that may be along the inner dimension too. For a plain complex pass it may be real instead. It is then
+  // even, and ends at bin length / 2: bin k has the value of bin length - k.
   std::optional<View> factor;
   bool conjugates_factor = false;  // For an adjoint.
 

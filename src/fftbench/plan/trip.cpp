@@ -8,6 +8,7 @@
 #include "plan/housing.h"
 #include "plan/overlap.h"
 #include "plan/slots.h"
+#include "plan/units.h"
 
 namespace fftbench {
 namespace {
@@ -89,6 +90,8 @@ Array factor_array(const Problem& problem, const Trip& last, bool aligned) {
   Array factor = last.to;
   factor.distribution = last.leg.work;
   factor.buffer = factor_buffer;
+  factor.element.complex = !problem.open;
+  if (problem.open) factor.shape[last.leg.dim] = factor.shape[last.leg.dim] / 2 + 1;
   factor.rows = aligned ? Rows::aligned : Rows::dense;
   for (int d = 0; d < dims; d++) factor.collapsed[d] = !problem.transforms(d) && problem.kernel_shape[d] == 1;
   if (factor.collapsed[inner_dim]) factor.rows = Rows::dense;
@@ -155,6 +158,7 @@ class ChainMaker {
     if (only_moves && (ends_.output.is_in_boxes() || asked_.adjoint)) return {.ends = ends_};
     const Chain there = arranged(false);
     if (asked_.workload == Workload::convolve) chains.setup = setup_chain(there);
+    if (has_factor()) chains.middle = *std::ranges::find(there, Action::convolve, &Trip::action);
     if (is_gradient()) {
       (asked_.adjoint ? chains.inverse : chains.forward) =
           asked_.adjoint ? summed_for_adjoint(scaled(mirrored(there))) : branched_for_gradient(scaled(there));
@@ -177,26 +181,30 @@ class ChainMaker {
 
  private:
   bool is_gradient() const { return asked_.workload == Workload::gradient; }
+  bool has_factor() const { return asked_.has_kernel() || asked_.open; }
 
   // Which stand for one bin of the whole spectrum, where the others stand for two.
   bool has_edge_bins() const { return asked_.has_spectrum() && asked_.halved_dim(); }
 
   Chain scaled(Chain chain) const {
     set_scales(chain, strategy_);
+    chain.front().scale *= unit_scale(problem_);
+    chain.back().scale *= unit_scale(problem_);
     return chain;
   }
 
   // The last forward pass, the multiplication and the first inverse pass are one trip. The way back mirrors
   // the way that a field of the output's shape would take.
   Chain filter_chain() const {
-    const bool has_kernel = problem_.workload == Workload::convolve;
+    const bool has_kernel = problem_.has_kernel();
     Array result = on_chain(ends_.output);
     result.shape[batch_dim] = problem_.shape[batch_dim];
     Chain chain = forward_chain(problem_, strategy_, route_, on_chain(ends_.input));
     const Chain back = mirrored(forward_chain(problem_, strategy_, route_, result));
     Trip& middle = chain.back();
-    if (has_kernel) middle.factor = factor_array(problem_, middle, aligns_rows(problem_, strategy_, route_));
-    middle.action = has_kernel ? Action::convolve : Action::poisson;
+    if (has_factor())
+      middle.factor = factor_array(problem_, middle, aligns_rows(problem_, strategy_, route_));
+    middle.action = has_factor() ? Action::convolve : Action::poisson;
     middle.to = back.front().to;
     chain.insert(chain.end(), back.begin() + 1, back.end());
     return chain;
@@ -216,7 +224,8 @@ class ChainMaker {
     Chain chain = problem_.ends_in_field() ? filter_chain() : transform_chain();
     if (ends_in_copy) append_copy(chain);
     shield_private_ends(chain, strategy_);
-    if (ends_overlap_ && chain.size() == 1) append_copy(chain);
+    const bool needs_two_scales = std::abs(unit_exponent(problem_)) > 32;  // Their product might not fit.
+    if ((ends_overlap_ || needs_two_scales) && chain.size() == 1) append_copy(chain);
     cut_into_chunks(chain, strategy_, topology_);
     const bool early = may_send_early(problem_, strategy_, topology_);
     pack_exchanged_arrays(chain, problem_, strategy_, early);

@@ -15,7 +15,7 @@ struct Trip {
   Leg leg;  // Without passes, the trip only copies.
   Array from;
   Array to;
-  std::optional<Array> factor;  // For convolve.
+  std::optional<Array> factor;  // For Action::convolve.
   double scale = 1;
   double edge_weight = 1;     // Of the target's bins 0 and n / 2 along the halved axis, for an adjoint.
   bool adds = false;          // To its target. Only a copy can.
@@ -57,6 +57,7 @@ struct Chains {
   Chain forward;
   Chain inverse;
   Ends ends;
+  std::optional<Trip> middle;  // That of the workload which has a factor, if any has.
 };
 
 // For a problem that is on its grid, of any workload but halo.

@@ -4,6 +4,7 @@
 
 #include "plan/cpu_limits.h"
 #include "plan/gathering.h"
+#include "plan/units.h"
 
 namespace fftbench {
 namespace {
@@ -100,10 +101,10 @@ void add_trip_work(const Trip& trip, int chunk, const std::vector<View>& source,
   step.lines_are_coupled = transform_size(problem) == product(problem.shape);
   step.target_is_cold = has_cold_target(trip, builder.rank, builder.strategy.threads);
   if (trip.factor) step.factor = factor_view(trip, chunk, builder.rank);
-  step.conjugates_factor = trip.factor && problem.adjoint;
+  step.conjugates_factor = problem.has_kernel() && trip.factor && problem.adjoint;
   step.columns_are_coupled = true;
   for (int d = 0; d < dims; d++) {
-    if (!problem.has_spectrum()) step.waves[d] = problem.waves(d);
+    if (problem.solves()) step.waves[d] = waves_in_unit(problem, d);
     if (d > trip.leg.dim && problem.shape[d] > 1 && !problem.transforms(d)) step.columns_are_coupled = false;
   }
   std::vector<Transform> parts;

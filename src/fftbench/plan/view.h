@@ -43,6 +43,14 @@ struct View {
     if (!part.box.empty()) part.offset += offset_of(box, strides, part.box.lo) * element.bytes();
     return part;
   }
+
+  // Of a complex view.
+  View real_parts() const {
+    View parts = *this;
+    parts.element.complex = false;
+    for (Index& stride : parts.strides) stride *= 2;
+    return parts;
+  }
 };
 
 // A stretch of a buffer, whatever it holds. `bytes` is a multiple of 4.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -48,6 +48,26 @@ def needs_copy(array: Array) -> bool:
 
 def plain_copy(array: Array) -> Array:
     return np.array(array, dtype=array.dtype.newbyteorder("="), order="C", subok=True)
+
+
+def as_factor(array: Array, shape: Sequence[int], dtype: str, batch_axis: int | None) -> Array:
+    """The kernel of multiply, as the engine takes it. It may be real, and lack the batch's axis.
+
+    A NumPy array may also have any precision, and extents of 1 that broadcast.
+    """
+    if batch_axis is not None and getattr(array, "ndim", None) == len(shape) - 1:
+        array = array[None] if batch_axis == 0 else array[..., None]
+    if not isinstance(array, np.ndarray):
+        is_real = "complex" not in str(getattr(array, "dtype", dtype))
+        return array + 0j if is_real and "complex" in dtype else array
+    if array.ndim != len(shape) or any(
+        extent not in (1, wanted) for extent, wanted in zip(array.shape, shape)
+    ):
+        return array
+    if not np.can_cast(array.dtype, dtype, "same_kind"):
+        return array
+    with np.errstate(over="raise"):
+        return np.broadcast_to(for_engine(array, None), shape).astype(dtype, order="C", copy=False)
 
 
 def for_engine(array: Array, stream: int | None, *, is_written: bool = False) -> Array:

@@ -6,14 +6,14 @@ import json
 import operator
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _engine
 from ._engine import Block, Operation
-from .arrays import Array, GpuArray, for_engine, needs_copy, plain_copy
+from .arrays import Array, GpuArray, as_factor, for_engine, needs_copy, plain_copy
+from .blocks import Blocks
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -50,19 +50,14 @@ def _slices(layout: _engine.Layout) -> tuple[slice, ...]:
     return tuple(slice(first, first + count) for first, count in zip(start, shape))
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(Blocks):
     """What one rank of a plan would get, and a bound on any rank's workspace."""
-
-    input_slices: tuple[slice, ...]
-    output_slices: tuple[slice, ...]
-    workspace_bytes: int
 
 
 def query(ranks: int, rank: int, /, **config_keys: Any) -> Query:
     """Needs no MPI and no GPU. `pdims` must be given."""
-    input_layout, output_layout, workspace_bytes = _engine.query(config_text(config_keys), ranks, rank)
-    return Query(_slices(input_layout), _slices(output_layout), workspace_bytes)
+    config, field, result, kernel, workspace_bytes = _engine.query(config_text(config_keys), ranks, rank)
+    return Query(json.loads(config), _slices(field), _slices(result), _slices(kernel), workspace_bytes)
 
 
 class _Stream:
@@ -74,12 +69,13 @@ class _Stream:
         return self.handle
 
 
-class Plan:
+class Plan(Blocks):
     """A distributed transform. Its keywords are a config's keys, of which `shape` is required.
 
     `box` and `out_box` are this rank's own parts of the input and of the output, as one slice for each axis.
     Without them the plan splits the arrays. Making a plan is collective, and so is every method but
-    `set_stream`. Bad input raises ValueError, and what the machine can't do RuntimeError, on every rank.
+    `set_stream`, `coordinates`, `wavenumbers` and `weights`. Bad input raises ValueError, and what the
+    machine can't do RuntimeError, on every rank.
     """
 
     def __init__(
@@ -97,13 +93,9 @@ class Plan:
             refusal = f"the plan's arguments are not valid: {error}"
         self._plan = _engine.Plan(comm.py2f(), text, ends, out_ends, refusal)
         self._stream = _Stream()
-        self.config: dict[str, Any] = json.loads(self._plan.config())
-        """With every auto resolved."""
-        self.input_slices = _slices(self._plan.layout(Block.input))
-        """This rank's part of the whole input, with the batch if it is above 1."""
-        self.output_slices = _slices(self._plan.layout(Block.output))
-        self.kernel_slices = _slices(self._plan.layout(Block.kernel))
-        self.workspace_bytes = self._plan.workspace_bytes()
+        self._comm = comm
+        field, result, kernel = (_slices(self._plan.layout(block)) for block in Block)
+        super().__init__(json.loads(self._plan.config()), field, result, kernel, self._plan.workspace_bytes())
         for warning in self._plan.warnings():
             warnings.warn(warning, stacklevel=2)
 
@@ -130,8 +122,22 @@ class Plan:
         return self._run(Operation.apply, x, out, adjoint)
 
     def set_kernel(self, k: Array) -> None:
-        """`k` is this rank's part of the kernel, as `kernel_slices` says."""
+        """`k` is this rank's part of the kernel, as `kernel_slices` says. For multiply it may be real."""
         self._call(Operation.set_kernel, k, None, adjoint=False, keeps_source=True)
+
+    def gather(self, x: Array, root: int = 0, which: str = "input") -> Array:
+        """The whole "input" or "output" at `root`, from each rank's part. The others get None."""
+        own, whole, keys = self._both_splits(root, which)
+        result = Plan(self._comm, own, whole, **keys)._apply_once(x)
+        return result if self._comm.rank == root else None
+
+    def scatter(self, x: Array, root: int = 0, which: str = "input") -> Array:
+        """The reverse. Only `root`'s array is read."""
+        own, whole, keys = self._both_splits(root, which)
+        mover = Plan(self._comm, whole, own, **keys)
+        if self._comm.rank != root:
+            x = mover._exported(mover._plan.empty(Block.input, False))
+        return mover._apply_once(x)
 
     def set_stream(self, stream: int) -> None:
         """Takes a cudaStream_t. Results are then ready in its order, and calls don't wait for them."""
@@ -149,12 +155,44 @@ class Plan:
         if kind is None:
             self.close()
 
+    def _batch_axis(self) -> int:
+        return -1 if self.config["batch_axis"] == "last" else 0
+
+    def _both_splits(self, root: int, which: str) -> tuple[Sequence[slice], Sequence[slice], dict[str, Any]]:
+        """The boxes and keys of a transpose between the ranks' parts of an array and the whole of it."""
+        config, size = self.config, self._comm.size
+        asked = self._comm.allgather((root, which))
+        if asked != [(root, which)] * size or root not in range(size) or which not in ("input", "output"):
+            raise ValueError(
+                f'all ranks must give one root below {size}, and "input" or "output" for which: {asked}'
+            )
+        if config["halo"] and (which == "input") == (config["halo"].get("mode") == "add"):
+            raise ValueError(f"which: the ranks' parts of the {which} overlap, since they have halos")
+        block = Block[which]
+        layout = self._plan.layout(block)
+        shape = _engine.whole_shape(json.dumps(config), block)
+        batch = shape.pop(self._batch_axis()) if len(shape) > len(config["shape"]) else 1
+        keys = {key: config[key] for key in ("device", "precision", "batch_axis", "gpu_aware_mpi", "threads")}
+        keys.update(shape=shape, batch=batch, transform="c2c" if "complex" in layout[2] else "r2c")
+        whole = [slice(0, extent if self._comm.rank == root else 0) for extent in shape]
+        return _slices(layout), whole, {**keys, "workload": "transpose", "backend": "mpi-p2p"}
+
+    def _apply_once(self, x: Array) -> Array:
+        """Closes the plan, even after an error, which all ranks get."""
+        try:
+            return self.apply(x)
+        finally:
+            self.close()
+
     def _exported(self, array: Array) -> Array:
         return array if self.config["device"] == "cpu" else GpuArray(array, self._stream)
 
     def _call(self, operation: Operation, x: Array, out: Array, *, adjoint: bool, keeps_source: bool) -> None:
         stream, refusal = self._stream(), ""
         try:
+            if operation == Operation.set_kernel and self.config["workload"] == "multiply":
+                _, shape, dtype = self._plan.layout(Block.kernel)
+                x = as_factor(x, shape, dtype, self._batch_axis() if self.config["batch"] > 1 else None)
             x = for_engine(plain_copy(x) if needs_copy(x) else x, stream)
             out = for_engine(out, stream, is_written=True)
         except Exception as error:  # noqa: BLE001  Whatever another library raises, every rank must hear of it.

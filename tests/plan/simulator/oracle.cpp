@@ -3,6 +3,10 @@
 #include <numbers>
 #include <random>
 
+#include "engine/green.h"
+#include "plan/defaults.h"
+#include "plan/units.h"
+
 namespace fftbench::testing {
 namespace {
 
@@ -90,10 +94,10 @@ Index signed_index(const Problem& problem, int dim, Index i) {
 }
 
 double wave_number(const Problem& problem, int dim, Index i) {
-  const Index half_periods = problem.kinds[dim] == AxisKind::fft
-                                 ? 2 * signed_index(problem, dim, i)
-                                 : i + Index{problem.kinds[dim] == AxisKind::dst2};
-  return std::numbers::pi * static_cast<double>(half_periods) / problem.sides[dim];
+  const AxisKind kind = problem.kinds[dim];
+  const double shift = kind == AxisKind::dst2 ? 1 : kind == AxisKind::dct2 ? 0 : 0.5;
+  const auto index = static_cast<double>(signed_index(problem, dim, i));
+  return std::numbers::pi * (kind == AxisKind::fft ? 2 * index : index + shift) / problem.sides[dim];
 }
 
 Field resized(const Field& field, const Coord& shape, double scale) {
@@ -135,13 +139,50 @@ Field spectrum_of(const Problem& problem, const Field& input) {
   return kept;
 }
 
+// The real part of the result, with a factor of 2 on the bins that stand for two, is that of irfftn.
+Field multiplied(const Problem& problem, const Field& input, const Field& kernel) {
+  Field result = filtered(problem, input, input.shape, [&](Coord at) {
+    double weight = 1;
+    at[batch_dim] = 0;
+    for (const int dim : problem.axes) {
+      const Index index = signed_index(problem, dim, at[dim]);
+      if (std::abs(index) > problem.cutoff[dim].value_or(input.shape[dim])) return Value();
+      if (dim == problem.halved_dim() && index < 0) return Value();
+      if (dim == problem.halved_dim() && index > 0 && 2 * index != input.shape[dim]) weight = 2;
+      at[dim] = index < 0 ? index + kernel.shape[dim] : index;
+    }
+    return weight * kernel[at];
+  });
+  for (Value& value : result.values) value = problem.real ? value.real() : value;
+  return result;
+}
+
+// Other tests judge the Green's function itself.
+Field in_free_space(const Problem& problem, const Field& input, std::optional<int> derivative_dim) {
+  Coord padded = input.shape;
+  for (const int dim : problem.axes) padded[dim] = pass_length(problem, dim);
+  std::vector<double> green(product(padded));
+  const HostBlock block = dense_block(green.data(), {Scalar::float64, false}, whole(padded));
+  green_spectrum(problem, derivative_dim)(block);
+  const Field result = filtered(problem, input, padded, [&](const Coord& at) {
+    const Value factor = *reinterpret_cast<double*>(block.at(at));
+    return derivative_dim
+               ? factor * Value(0, waves_in_unit(problem, *derivative_dim).slope(at[*derivative_dim]))
+               : factor;
+  });
+  return resized(result, input.shape, std::ldexp(1, unit_exponent(problem) * (derivative_dim ? 1 : 2)));
+}
+
 Field gradient_of(const Problem& problem, const Field& input) {
   Field all(output_shape(problem));
   for (const int dim : problem.axes) {
-    const Field component = filtered(problem, input, input.shape, [&](const Coord& at) {
-      return poisson_factor(problem, at) *
-             Value(0, 2 * at[dim] == input.shape[dim] ? 0 : wave_number(problem, dim, at[dim]));
-    });
+    const Field component =
+        problem.open
+            ? in_free_space(problem, input, dim)
+            : filtered(problem, input, input.shape, [&](const Coord& at) {
+                return poisson_factor(problem, at) *
+                       Value(0, 2 * at[dim] == input.shape[dim] ? 0 : wave_number(problem, dim, at[dim]));
+              });
     std::ranges::copy(component.values, all.values.begin() + (dim - 1) * product(input.shape));
   }
   return all;
@@ -177,6 +218,8 @@ Field expected_output(const Problem& problem, const Field& input, const Field& k
   if (problem.has_spectrum()) return spectrum_of(problem, input);
   if (!problem.has_transform()) return input;
   if (problem.workload == Workload::gradient) return gradient_of(problem, input);
+  if (problem.workload == Workload::multiply) return multiplied(problem, input, kernel);
+  if (problem.open) return in_free_space(problem, input, {});
   if (problem.workload == Workload::poisson)
     return filtered(problem, input, shape, [&](const Coord& at) { return poisson_factor(problem, at); });
   const Field filter = dft(padded_kernel(problem, kernel), problem, -1);

@@ -13,6 +13,7 @@
 
 #include "cpu/cpu_device.h"
 #include "cpu/lines.h"
+#include "engine/green.h"
 #include "exec/prepared_plan.h"
 #include "plan/placement.h"
 #include "plan/simulator/oracle.h"
@@ -95,6 +96,8 @@ class Job {
     }
     scratch_ = std::make_unique<EveryRank>(std::vector{scratch});
     memory_.scratch = scratch_->base(0);
+    const std::unique_ptr<Device> host = make_cpu_device({}, nullptr);
+    for (const Plan& plan : plans) load_green(problem, plan, *host, memory_);
   }
 
   void set_kernel(const Field& kernel) {
@@ -398,7 +401,9 @@ Outcome simulate_plain(const Problem& problem, Job& job, const Field& kernel, un
   Outcome outcome{problem.workload == Workload::halo
                       ? halo_error(problem, job, input)
                       : job.error(&Plan::output, expected_output(problem, input, kernel),
-                                  problem.has_cutoff() ? expected_output(uncut, input, kernel) : Field({}))};
+                                  !problem.has_cutoff()    ? Field({})
+                                  : problem.has_spectrum() ? expected_output(uncut, input, kernel)
+                                                           : input)};
   if (!problem.in_place) outcome.input_error = job.error(&Plan::input, input);
   if (!problem.has_spectrum()) return outcome;
   const std::vector<Value> spectrum = job.values(&Plan::output);
@@ -414,7 +419,11 @@ Outcome simulate_plain(const Problem& problem, Job& job, const Field& kernel, un
 
 Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topology, unsigned seed,
                  Device* device) {
-  const Field kernel = random_field(problem.kernel_shape, problem.real, seed + 1);
+  if (problem.workload == Workload::multiply) {
+    problem.kernel_shape = spectrum_shape(problem);
+    problem.kernel_shape[batch_dim] = 1;
+  }
+  const Field kernel = random_field(problem.kernel_shape, !problem.kernel_element().complex, seed + 1);
   const std::unique_ptr<Device> cpu = make_cpu_device(strategy, nullptr);
   if (device == nullptr) device = cpu.get();
   const bool checks_adjoint = std::exchange(problem.adjoint, false);
@@ -451,8 +460,8 @@ std::string describe(const Problem& problem, const Strategy& strategy) {
     axis_keys += fmt::format("(boxes {} strides {} shared {}) ", end->boxes.size(), end->addressing.size(),
                              end->is_shared);
   for (const int dim : problem.axes)
-    axis_keys +=
-        fmt::format("kind {} cutoff {} ", number(problem.kinds[dim]), problem.cutoff[dim].value_or(-1));
+    axis_keys += fmt::format("kind {} cutoff {} side {} open {} ", number(problem.kinds[dim]),
+                             problem.cutoff[dim].value_or(-1), problem.sides[dim], problem.open);
   return axis_keys + fmt::format(
                          "workload {} shape {} axes {} real {} precision {} wire {} layout {} in_place {} "
                          "kernel {} linear {} | "

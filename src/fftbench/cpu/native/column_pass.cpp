@@ -36,14 +36,15 @@ ColumnPass::ColumnPass(const Lines& lines, PassTables& tables, ScratchLayout& la
       bins_step_(has_bins_panel_ ? pass_.half_bytes() : 0),
       panel_(layout.take(std::max(strips_.most_tiles() * line_step_, pass_.fft.line_bytes()))),
       bins_(layout.take(std::max(strips_.most_tiles() * bins_step_, pass_.bins_bytes()))),
-      factors_(layout.take(lines.factor_varies() ? strips_.most_tiles() * pass_.half_bytes() : 0)),
+      factors_(layout.take(
+          lines.factor_varies() || lines.has_even_factor() ? strips_.most_tiles() * pass_.half_bytes() : 0)),
       work_(layout.take(pass_.fft.work_bytes())),
       port_(lines, pass_, strips_.most_lines(), layout) {}
 
 void ColumnPass::run(std::span<const HostBlock> source, const Strip& strip, std::span<const HostBlock> target,
                      std::byte* scratch, Lookahead& coming) const {
   port_.load(source, strip, scratch + (pass_.reads_bins() ? bins_ : panel_), scratch);
-  if (lines_.factor_varies()) {
+  if (lines_.factor_varies() && !lines_.has_even_factor()) {
     pass_.kernels.gather(rows_of(*lines_.factor, lines_.dim, strip),
                          {scratch + factors_, pass_.half_bytes(), pass_.fft.dense_slots()}, true, 1);
   }
@@ -68,8 +69,11 @@ Multiplier ColumnPass::multiplier(const Strip& strip, Index tile, int half, std:
       result.wave_numbers[lane] = result.wave_numbers[simd::most_lanes + lane] =
           lines_.wave_number_across(index_at(lines_.starts, strip.first + column));
     }
-  } else if (lines_.factor_varies()) {
+  } else if (lines_.factor_varies() || lines_.has_even_factor()) {
     result.line = scratch + factors_ + tile * pass_.half_bytes();
+    const Index before = tile * pass_.kernels.lanes;
+    if (lines_.has_even_factor())
+      pass_.unfold_factor(lines_, strip.first + before, strip.width - before, result.line);
   } else {
     const simd::Rows rows = rows_of(*lines_.factor, lines_.dim, strip);
     result.scalars = rows.first;

@@ -16,7 +16,10 @@ class FilterWork final : public LineWork {
         second_panel_(layout_.take(strips_.most_tiles() * back_.fft.line_bytes())),
         across_(layout_.take(strips_.most_lines() * bytes_of(lines_.precision))),
         entrance_(lines_, there_, strips_.most_lines(), layout_),
-        exit_(lines_, back_, strips_.most_lines(), layout_) {}
+        exit_(lines_, back_, strips_.most_lines(), layout_) {
+    for (Index bin = 0; bin < there_.pass.length && lines_.has_even_factor(); bin++)
+      factor_rows_.push_back(static_cast<simd::Slot>(std::min(bin, there_.pass.length - bin)));
+  }
 
   Index item_count() const override { return strips_.count(); }
   Index scratch_bytes() const override { return layout_.bytes; }
@@ -29,14 +32,15 @@ class FilterWork final : public LineWork {
     inner_stages(there_.fft, first, strip, there_.joined.entry);
 
     simd::Turn turn{*there_.fft.exit(), first, *back_.fft.entry(), second, {.scalars = 2 * strip.width}};
+    turn.slopes = there_.slopes.empty() ? nullptr : there_.slopes.data();
     if (!lines_.factor) {
       turn.squares = there_.squares.data();
-      turn.slopes = there_.slopes.empty() ? nullptr : there_.slopes.data();
       turn.across = lines_.precision == Scalar::float32 ? wave_numbers<float>(strip, scratch)
                                                         : wave_numbers<double>(strip, scratch);
     } else {
       turn.factors = entrance_.stage_rows({&*lines_.factor, 1}, strip, turn.last,
-                                          there_.fft.exit_places(false), scratch);
+                                          there_.fft.exit_places(false), scratch, factor_rows_);
+      turn.has_real_factors = lines_.has_even_factor();
       turn.conjugates = lines_.conjugates;
     }
     there_.kernels.turn(turn);
@@ -75,6 +79,7 @@ class FilterWork final : public LineWork {
   Index across_;
   PanelPort entrance_;
   PanelPort exit_;
+  std::vector<simd::Slot> factor_rows_;  // Of an even factor, by bin.
 };
 
 }  // namespace

@@ -16,6 +16,19 @@ std::vector<std::byte> squares_of(const Waves& waves, Index count) {
   return bytes;
 }
 
+template <class Real>
+void unfold(const Lines& lines, Index first, Index count, int lanes, std::byte* line) {
+  for (int lane = 0; lane < lanes; lane++) {
+    const std::byte* factors =
+        lines.entry(*lines.factor, index_at(lines.starts, first + std::min<Index>(lane, count - 1)));
+    Real* parts = reinterpret_cast<Real*>(line) + lane;
+    for (Index bin = 0; bin < lines.passes.front().length; bin++, parts += 2 * lanes) {
+      parts[0] = lines.factor_at<Real>(factors, bin).real();
+      parts[lanes] = 0;
+    }
+  }
+}
+
 }  // namespace
 
 // A plane's rows are coupled by its own second pass.
@@ -30,7 +43,8 @@ NativePass::NativePass(const Pass& pass, const Lines& lines, LineFft::Kind kind,
       pass.real || (pass.kind != AxisKind::fft && lines.has_real_field() && !lines.passes.front().real);
   const bool are_coupled = lines.passes.size() > 1 ||
                            (lines.contiguous ? lines.are_coupled : !pass.real && lines.columns_are_coupled);
-  pairs_lines = has_real_values && !fft.halved() && !halves_maps && are_coupled;
+  const bool shares_factor = pass.is_mapped() && action == Action::convolve;  // The two would have only one.
+  pairs_lines = has_real_values && !fft.halved() && !halves_maps && are_coupled && !shares_factor;
 
   const bool has_port = kind == LineFft::Kind::strided || kind == LineFft::Kind::reversed;
   const bool fills_elements = !pass.real && (!has_real_values || pairs_lines);
@@ -58,13 +72,13 @@ void NativePass::plan_maps(const Lines& lines, PassTables& tables) {
   const auto as_scalars = halves_maps ? halved_maps : scalar_maps;
   const int scalars = halves_maps ? 1 : 2;
   const ScalarMaps there = as_scalars(first);
-  const ScalarMaps back = action == Action::poisson ? as_scalars(last) : there;
+  const ScalarMaps back = action > Action::inverse ? as_scalars(last) : there;
   joined = {joined.entry && term_count(first.before) == 1, joined.exit && only_picks(last.after)};
   in = joined.entry ? joined_before(first.before, fft, lines.precision, lines.scale)
                     : placed_before(there.before, scalars, fft, lines.precision);
   out = placed_after(back.after, scalars, fft, lines.precision);
   if (joined.exit) out.picks = picks_after(last.after, fft);
-  if (action != Action::poisson) return;
+  if (action <= Action::inverse) return;
   turn_ = {placed_after(there.after, scalars, fft, lines.precision),
            placed_before(back.before, scalars, fft, lines.precision)};
 }
@@ -94,8 +108,8 @@ void NativePass::run_mapped(std::byte* line, std::byte* bins, const Multiplier* 
   if (has_real_values && !pairs_lines && !halves_maps)
     kernels.clear({line + kernels.vector_bytes, in.slots.data()}, std::ssize(in.slots));
   mix(in, line);
-  fft.run(line, line, {skip.entry, skip.exit && action != Action::poisson}, work, ahead);
-  if (action == Action::poisson) {
+  fft.run(line, line, {skip.entry, skip.exit && action <= Action::inverse}, work, ahead);
+  if (action > Action::inverse) {
     Multiplier both = multipliers[0];
     if (pairs_lines)
       std::copy_n(multipliers[1].wave_numbers.begin(), simd::most_lanes,
@@ -111,12 +125,17 @@ void NativePass::run_mapped(std::byte* line, std::byte* bins, const Multiplier* 
 void NativePass::multiply(simd::Slotted from, simd::Slotted to, const Multiplier& multiplier) const {
   if (action == Action::poisson) {
     kernels.divide_by_wave_numbers(from, to, pass.bins(), squares.data(), multiplier.wave_numbers.data());
-    differentiate(to, pass.bins());
   } else if (multiplier.scalars != nullptr) {
     kernels.multiply_all(from, to, pass.bins(), multiplier.scalars, multiplier.stride, conjugates);
   } else {
     kernels.multiply(from, to, pass.bins(), multiplier.line, conjugates);
   }
+  differentiate(to, pass.bins());
+}
+
+void NativePass::unfold_factor(const Lines& lines, Index first, Index count, std::byte* line) const {
+  (lines.precision == Scalar::float32 ? unfold<float> : unfold<double>)(lines, first, count, kernels.lanes,
+                                                                        line);
 }
 
 void NativePass::run(std::byte* line, std::byte* bins, Index given, const Multiplier* multipliers,

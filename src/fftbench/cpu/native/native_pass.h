@@ -63,6 +63,10 @@ struct NativePass {
   // Zeroes the bins from `given` on, and multiplies the others by i k if the pass differentiates.
   void prepare_bins(simd::Slotted bins, Index given) const;
 
+  // Makes a dense line of an even factor, for `count` lines from number `first` on. Idle lanes repeat the
+  // last.
+  void unfold_factor(const Lines& lines, Index first, Index count, std::byte* line) const;
+
   // What loads must multiply by: a real pass that isn't halved doubles its bins.
   double load_scale() const { return pass.real && !fft.halved() && action != Action::inverse ? 0.5 : 1; }
 
@@ -80,7 +84,7 @@ struct NativePass {
   void run_mapped(std::byte* line, std::byte* bins, const Multiplier* multipliers, LineFft::Skip skip,
                   std::byte* work, simd::Prefetch& ahead) const;
 
-  std::array<PlacedMap, 2> turn_;  // Of a mapped poisson pass: to its bins, and back.
+  std::array<PlacedMap, 2> turn_;  // Of a mapped pass with a factor: to its bins, and back.
 };
 
 // For a pass along rows, and along columns.

@@ -33,7 +33,9 @@ PanelPort::PanelPort(const Lines& lines, const NativePass& pass, Index width, Sc
       staging_(layout.take(store_.is_plain_copy() ? 0 : staged_rows * pitch_) + Converter::line_bytes),
       spare_row_(layout.take(pitch_)),
       row_table_(layout.take((pass.pass.fft_length() + most_rows_ahead) * Index{sizeof(std::byte*)})),
-      rows_to_pick_(layout.take(pass.pass.is_mapped() ? pass.pass.length * Index{sizeof(std::byte*)} : 0)) {}
+      rows_to_pick_(layout.take(pass.pass.is_mapped() || lines.has_even_factor()
+                                    ? pass.pass.length * Index{sizeof(std::byte*)}
+                                    : 0)) {}
 
 simd::Panel PanelPort::panel_at(std::byte* first, bool of_bins, const simd::Slot* slots,
                                 const HostBlock& block) const {

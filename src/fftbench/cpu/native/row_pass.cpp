@@ -57,6 +57,11 @@ Multiplier RowPass::multiplier(const Group& group, int half, std::byte* scratch)
     }
   }
   if (!lines_.factor) return result;
+  if (lines_.has_even_factor()) {
+    result.line = scratch + factors_;
+    pass_.unfold_factor(lines_, group.first, lines_.starts.count() - group.first, result.line);
+    return result;
+  }
   const simd::LaneRows rows = port_.lane_rows(*lines_.factor, group, half);
   if (std::count(rows.rows, rows.rows + rows.count, rows.rows[0]) == rows.count) {
     result.scalars = rows.rows[0];

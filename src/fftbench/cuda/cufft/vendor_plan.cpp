@@ -28,6 +28,15 @@ Elementwise making_hermitian(View spectrum, const std::vector<Pass>& passes) {
   return work;
 }
 
+// An even factor's values for the bins past its end: its own, backward.
+View mirror_image(View factor, const Pass& pass) {
+  const Index first = factor.box.hi[pass.dim];
+  factor.offset += (pass.length - first) * factor.strides[pass.dim] * factor.element.bytes();
+  factor.strides[pass.dim] *= -1;
+  factor.box = with_range(factor.box, pass.dim, first, pass.length);
+  return factor;
+}
+
 // One point for each of the step's independent transforms.
 Box batch_of(const Transform& step) {
   Box box = step.source.front().box;
@@ -183,9 +192,13 @@ class VendorPlanner {
   static void add_factors(Draft& draft, const Transform& step, const View& spectrum) {
     const Pass& pass = step.passes.front();
     if (step.action == Action::convolve) {
-      Elementwise product{ElementAction::multiply, step.factor->clip(spectrum.box), spectrum};
-      product.conjugates = step.conjugates_factor;
-      draft.operations.emplace_back(product);
+      std::vector factors{*step.factor};
+      if (!step.factor->element.complex) factors.push_back(mirror_image(*step.factor, pass));
+      for (const View& factor : factors) {
+        Elementwise product{ElementAction::multiply, factor.clip(spectrum.box), spectrum.clip(factor.box)};
+        product.conjugates = step.conjugates_factor;
+        if (!product.target.box.empty()) draft.operations.emplace_back(product);
+      }
     }
     if (step.action == Action::poisson)
       draft.operations.emplace_back(Elementwise{ElementAction::poisson, spectrum, spectrum, 1, step.waves});

@@ -90,7 +90,7 @@ void pair_real_lines(KernelPass& pass, const Transform& step) {
   const auto can_pair = [](const Side& side) {
     return side.complex == 0 && side.strides[2] != varying_stride;
   };
-  if (!are_coupled || step.action == Action::poisson || lines.extents[2] % 2 != 0 ||
+  if (!are_coupled || step.action > Action::inverse || lines.extents[2] % 2 != 0 ||
       !std::ranges::all_of(std::span(pass.spec.sides).first(2), can_pair)) {
     return;
   }

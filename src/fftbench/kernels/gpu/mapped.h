@@ -36,7 +36,7 @@ FFTBENCH_DEVICE int bin_place(int lane, int k) {
   return P.tile.bins_start + (P.tile.across != 0 ? k * P.tile.lanes + lane : lane * P.tile.map_sizes[1] + k);
 }
 
-// Map 0 reads the source, and map 2 the bins that a poisson pass has kept.
+// Map 0 reads the source, and map 2 the bins that a pass with a factor has kept.
 template <class Real, const PassSpec& P, int Map>
 FFTBENCH_DEVICE void map_into_first_stage(const PassArguments& arguments, const Tile& tile, int thread) {
   first_stage<Real, P>(arguments, tile, thread, [&](const Item& item) {
@@ -49,7 +49,7 @@ FFTBENCH_DEVICE void map_into_first_stage(const PassArguments& arguments, const 
   });
 }
 
-// Map 1 of a poisson pass makes its bins, and the last map of any pass its target.
+// Map 1 of a pass with a factor makes its bins, and the last map of any pass its target.
 template <class Real, const PassSpec& P, int Map>
 FFTBENCH_DEVICE void map_from_last_stage(const PassArguments& arguments, const Tile& tile, int thread) {
   FFTBENCH_FIXED int count = P.tile.map_sizes[Map];

@@ -32,7 +32,8 @@ struct Tiling {
   int differentiates;  // Bins are multiplied by i k on the way back.
   int conjugates;      // The stored factor. The table of slopes has its sign already.
 
-  // A mapped pass has a map before and one after each of its forward FFTs, of which poisson has two.
+  // A mapped pass has a map before and one after each of its forward FFTs, of which one with a factor has
+  // two.
   int map_terms[map_count];  // 0 for no map.
   int map_sizes[map_count];
 
@@ -44,7 +45,7 @@ struct Tiling {
   // In shared memory, in complex values: between lines, and between the inputs of a stage's butterfly.
   int lane_pitch;
   int pitch[stage_count];
-  int bins_start;  // Where a mapped poisson pass keeps its bins, behind the tile.
+  int bins_start;  // Where a mapped pass with a factor keeps its bins, behind the tile.
 
   int twiddle_start[stage_count];  // The last stage has none; its place holds those of a halved line.
   int factored_twiddles;           // The first stage multiplies two entries, to keep its table in L1.

@@ -80,8 +80,8 @@ class Filter {
   }
 
   FFTBENCH_DEVICE Complex<Real> operator()(int k, const Complex<Real>& value) const {
-    FFTBENCH_FIXED_IF(P.tile.action == poisson_action) {
-      const Real factor = inverse_laplacian(across_ + read_table<Real>(arguments_.squares[3], k));
+    FFTBENCH_FIXED_IF(P.sides[factor_side].complex == 0) {
+      const Real factor = real_factor(k);
       const Complex<Real> solved{value.re * factor, value.im * factor};
       FFTBENCH_FIXED_IF(P.tile.differentiates != 0) return differentiated(solved, arguments_.slopes, k);
       return solved;
@@ -95,6 +95,16 @@ class Filter {
   }
 
  private:
+  // A stored one is even.
+  FFTBENCH_DEVICE Real real_factor(int k) const {
+    FFTBENCH_FIXED_IF(P.tile.action == poisson_action) {
+      return inverse_laplacian(across_ + read_table<Real>(arguments_.squares[3], k));
+    }
+    else {
+      return read_table<Real>(factor_.address(2 * k > P.tile.length ? P.tile.length - k : k), 0);
+    }
+  }
+
   static FFTBENCH_DEVICE Complex<Real> times(const Complex<Real>& value, Complex<Real> factor) {
     FFTBENCH_FIXED_IF(P.tile.conjugates != 0) factor.im = -factor.im;
     return multiply(value, factor);

@@ -60,6 +60,13 @@ int fftbench_output_block(const fftbench_plan* plan, fftbench_block* block);
 int fftbench_kernel_block(const fftbench_plan* plan, fftbench_block* block);
 int fftbench_workspace_bytes(const fftbench_plan* plan, size_t* bytes);
 
+/* Local. Each gives a value for each index of this rank's block along an axis, which is 1 to 3 as in a block.
+ * Coordinates are those of the input. The other two are of the spectrum, which for multiply is the kernel.
+ * The product of a bin's three weights is how many bins of the whole spectrum it stands for. */
+int fftbench_coordinates(const fftbench_plan* plan, int axis, double* x);
+int fftbench_wavenumbers(const fftbench_plan* plan, int axis, double* k);
+int fftbench_weights(const fftbench_plan* plan, int axis, double* weights);
+
 /* Optional, for calls that bring none. It is aligned to 16 bytes, and plans that never run at once may share
  * it. */
 int fftbench_set_workspace(fftbench_plan* plan, void* workspace);
@@ -81,7 +88,7 @@ int fftbench_execute(fftbench_plan* plan, fftbench_operation operation, const vo
 int fftbench_forward(fftbench_plan* plan, const void* field, void* spectrum);
 int fftbench_inverse(fftbench_plan* plan, void* spectrum, void* field);
 
-/* For the other workloads. A convolution needs its kernel first. */
+/* For the other workloads. Convolve and multiply need their kernel first. */
 int fftbench_set_kernel(fftbench_plan* plan, const void* kernel);
 int fftbench_apply(fftbench_plan* plan, const void* in, void* out);
 

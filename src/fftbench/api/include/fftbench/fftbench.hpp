@@ -7,6 +7,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace fftbench {
 inline namespace v1 {
@@ -72,6 +73,12 @@ class Plan {
   Block kernel_block() const { return ask(fftbench_kernel_block); }
   size_t workspace_bytes() const { return ask(fftbench_workspace_bytes); }
 
+  std::vector<double> coordinates(int axis) const { return along(fftbench_coordinates, input_block(), axis); }
+  std::vector<double> wavenumbers(int axis) const {
+    return along(fftbench_wavenumbers, spectrum_block(), axis);
+  }
+  std::vector<double> weights(int axis) const { return along(fftbench_weights, spectrum_block(), axis); }
+
   void set_workspace(void* workspace) { check(fftbench_set_workspace(get(), workspace)); }
   void set_stream(void* cuda_stream) { check(fftbench_set_stream(get(), cuda_stream)); }
 
@@ -126,6 +133,18 @@ class Plan {
     Answer answer{};
     check(query(get(), &answer));
     return answer;
+  }
+
+  Block spectrum_block() const {
+    Block kernel{};
+    return fftbench_kernel_block(get(), &kernel) == 0 ? kernel : output_block();
+  }
+
+  std::vector<double> along(int (*fill)(const fftbench_plan*, int, double*), const Block& block,
+                            int axis) const {
+    std::vector<double> values(axis >= 1 && axis <= 3 ? static_cast<size_t>(block.count[axis]) : 0);
+    check(fill(get(), axis, values.data()));
+    return values;
   }
 
   std::unique_ptr<fftbench_plan, Destroy> plan_;

@@ -21,11 +21,12 @@ struct RowEnds {
     for (int j = 0; j < Radix; j++) rows[j] = elements[j];
   }
 
-  // Copies the ends of butterfly m's rows, if they have any, and prefetches those of the rows ahead.
+  // Copies the ends of butterfly m's rows, if they have any, and prefetches those of the rows ahead. They
+  // begin after that many scalars.
   template <class Real>
-  FFTBENCH_INLINE bool take(const StageRows& source, Size m) {
-    const Size whole_bytes = source.scalars / (2 * lanes<Real>)*element_bytes;
-    const Size rest = source.scalars % (2 * lanes<Real>);
+  FFTBENCH_INLINE bool take(const StageRows& source, Size m, Size whole_scalars) {
+    const Size whole_bytes = whole_scalars * sizeof(Real);
+    const Size rest = source.scalars - whole_scalars;
     std::byte* const* ahead = source.ahead + m * Radix;
     for (int j = 0; j < Radix; j++) __builtin_prefetch(ahead[j] + source.scalars * sizeof(Real) - 1, 0, 2);
     if (rest == 0) return false;
@@ -74,7 +75,7 @@ void enter_stage(const Stage& stage, const StageRows& rows, const Panel& panel, 
         rows.factors != nullptr ? static_cast<const Complex<Real>*>(rows.factors) + m * Radix : nullptr;
     enter_lines<Real, Radix>(rows.rows + m * Radix, rows.ahead + m * Radix, full * element_bytes, to,
                              stage.stride, panel.line_bytes, twiddles, scale, factors);
-    if (!ends.template take<Real>(rows, m)) continue;
+    if (!ends.template take<Real>(rows, m, full * 2 * lanes<Real>)) continue;
     enter_lines<Real, Radix>(ends.rows, ends.rows, element_bytes, to + full * panel.line_bytes, stage.stride,
                              0, twiddles, scale, factors);
   }

@@ -77,6 +77,7 @@ struct Turn {
   const void* squares = nullptr;  // and here for each bin.
   const void* slopes = nullptr;   // If there are any, it is also times this complex scalar for each bin.
   bool conjugates = false;        // The factors in rows.
+  bool has_real_factors = false;
 };
 
 // Four vectors of a line, each as a weighted sum of four others.

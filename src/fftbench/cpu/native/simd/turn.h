@@ -22,13 +22,21 @@ __attribute__((noinline)) void turn_lines(const Turn& turn, Size m, Size first, 
   for (int k = 0; k < Radix && rows == nullptr; k++)
     squares[k] = static_cast<const Real*>(turn.squares)[m + k * turn.last.count];
   const auto* slopes = static_cast<const Complex<Real>*>(turn.slopes);
+  const bool has_real_factors = turn.has_real_factors;
   const Real sign = turn.conjugates ? -1 : 1;
   for (Size line = 0; line < end - first; line++, from += from_bytes, to += to_bytes) {
     Complex<Vector<Real>> v[Radix];
 #pragma GCC unroll 16
     for (int j = 0; j < Radix; j++) v[j] = load<Real>(from + j * element_bytes);
     kernels::butterfly<Real, Radix>(v);
-    if (rows != nullptr) {
+    if (has_real_factors) {
+#pragma GCC unroll 16
+      for (int k = 0; k < Radix; k++) {
+        __builtin_prefetch(ahead[k] + line * vector_bytes, 0, 2);
+        const auto factor = read<Vector<Real>>(rows[k] + line * vector_bytes);
+        v[k] = {v[k].re * factor, v[k].im * factor};
+      }
+    } else if (rows != nullptr) {
 #pragma GCC unroll 16
       for (int k = 0; k < Radix; k++) {
         prefetch_element(ahead[k] + line * element_bytes);
@@ -42,12 +50,12 @@ __attribute__((noinline)) void turn_lines(const Turn& turn, Size m, Size first, 
         const Vector<Real> factor = minus_reciprocal<Real>(base + squares[k], k == 0);
         v[k] = {v[k].re * factor, v[k].im * factor};
       }
-      if (slopes != nullptr) {
+    }
+    if (slopes != nullptr) {
 #pragma GCC unroll 16
-        for (int k = 0; k < Radix; k++) {
-          const Real slope = slopes[m + k * turn.last.count].im;
-          v[k] = {v[k].im * -slope, v[k].re * slope};
-        }
+      for (int k = 0; k < Radix; k++) {
+        const Real slope = slopes[m + k * turn.last.count].im;
+        v[k] = {v[k].im * -slope, v[k].re * slope};
       }
     }
     kernels::butterfly<Real, Radix>(v);
@@ -60,8 +68,9 @@ __attribute__((noinline)) void turn_lines(const Turn& turn, Size m, Size first, 
 template <class Real, int Radix>
 void turn_stage(const Turn& turn) {
   const StageRows& factors = turn.factors;
-  const Size full = factors.scalars / (2 * lanes<Real>);
-  const Size rest = factors.scalars % (2 * lanes<Real>);
+  const Size in_line = turn.has_real_factors ? lanes<Real> : 2 * lanes<Real>;
+  const Size full = factors.scalars / in_line;
+  const Size rest = factors.scalars % in_line;
   RowEnds<Radix> ends;
   for (Size m = 0; m < turn.last.count; m++) {
     if (factors.rows == nullptr) {
@@ -69,7 +78,7 @@ void turn_stage(const Turn& turn) {
       continue;
     }
     turn_lines<Real, Radix>(turn, m, 0, full, factors.rows + m * Radix, factors.ahead + m * Radix);
-    if (ends.template take<Real>(factors, m))
+    if (ends.template take<Real>(factors, m, full * in_line))
       turn_lines<Real, Radix>(turn, m, full, full + 1, ends.rows, ends.rows);
   }
 }
