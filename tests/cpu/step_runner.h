@@ -2,6 +2,7 @@
 #pragma once
 
 #include <complex>
+#include <cstring>
 #include <random>
 
 #include "cpu/cpu_device.h"
@@ -46,6 +47,36 @@ class StepRunner {
       all.emplace_back(part(0), view.element.complex ? part(1) : 0);
     }
     return all;
+  }
+
+  // All of a view's buffer, as one row.
+  View whole_buffer(const View& view) const {
+    const Coord shape{1, 1, 1, view.offset / view.element.bytes() + view.box.hi[0] * view.strides[0]};
+    return {view.buffer, 0, 0, view.element, whole(shape), dense_strides(shape)};
+  }
+
+  void run(Work& work) {
+    const std::unique_ptr<Allocation> scratch = allocate_host(work.scratch_bytes());
+    std::memset(scratch->base(0), 0xff, work.scratch_bytes());
+    work.bind(memory_);
+    for (Index item = work.item_count(); item-- > 0;) work.run(item, scratch->base(0));
+  }
+
+  // Returns whether the device could make one task of them.
+  bool run_combined(const std::vector<Transform>& steps) {
+    const std::unique_ptr<Device> device = make_cpu_device({}, nullptr);
+    memory_.scratch_bytes = 0;
+    for (const Transform& step : steps)
+      memory_.scratch_bytes = std::max(memory_.scratch_bytes, device->scratch_bytes(step));
+    const std::unique_ptr<Allocation> scratch = allocate_host(memory_.scratch_bytes);
+    memory_.scratch = scratch->base(0);
+    std::vector<std::unique_ptr<Task>> owned;
+    std::vector<Task*> tasks;
+    for (const Transform& step : steps)
+      tasks.push_back(owned.emplace_back(device->prepare({"", step}, memory_)).get());
+    const std::unique_ptr<Task> combined = device->combine(tasks);
+    if (combined) combined->run({memory_});
+    return combined != nullptr;
   }
 
   void run(const Transform& step, const Strategy& strategy = {}) {

@@ -8,9 +8,11 @@
 #include "cpu/coding_work.h"
 #include "cpu/copy_work.h"
 #include "cpu/fftw/fftw_batch.h"
+#include "cpu/member_work.h"
 #include "cpu/native/long_fft.h"
-#include "cpu/native/native_work.h"
+#include "cpu/native_candidates.h"
 #include "plan/cpu_limits.h"
+#include "support/clock.h"
 
 namespace fftbench {
 namespace {
@@ -21,19 +23,37 @@ void copy_rows(const HostBlock& from, const HostBlock& to, const Box& box) {
   });
 }
 
+// Calling a thread, and moving data to its cache, takes as long as transforming a small field.
+Index useful_threads(const Transform& step) {
+  constexpr Index bytes_for_a_thread = Index{256} << 10;
+  Index bytes = 0;
+  for (const auto* side : {&step.source, &step.target}) {
+    for (const View& view : *side) bytes += view.bytes();
+  }
+  return std::max<Index>(bytes / bytes_for_a_thread, 1);
+}
+
 class CpuTask final : public Task {
  public:
-  CpuTask(std::unique_ptr<Work> work, ThreadTeam& pool, const std::function<void()>& between_items)
-      : work_(std::move(work)), pool_(pool), between_items_(between_items) {}
+  CpuTask(std::unique_ptr<Work> work, const Transform* step, ThreadTeam& pool,
+          const std::function<void()>& between_items)
+      : step(step != nullptr ? std::optional(*step) : std::nullopt),
+        work_(std::move(work)),
+        pool_(pool),
+        threads_(step != nullptr ? useful_threads(*step) : pool.size()),
+        between_items_(between_items) {}
 
   void run(const Call& call) override {
     work_->bind(call.memory);
-    pool_.run(*work_, std::span(call.memory.scratch, call.memory.scratch_bytes), between_items_);
+    pool_.run(*work_, std::span(call.memory.scratch, call.memory.scratch_bytes), between_items_, threads_);
   }
+
+  const std::optional<Transform> step;
 
  private:
   std::unique_ptr<Work> work_;
   ThreadTeam& pool_;
+  Index threads_;
   const std::function<void()>& between_items_;
 };
 
@@ -55,13 +75,17 @@ class CpuDevice final : public Device {
   }
 
   Index scratch_bytes(const Transform& step) override {
-    return pool_.scratch_bytes(*transform_work(step, nullptr));
+    if (!races(step)) return pool_.scratch_bytes(*transform_work(step, nullptr));
+    Index bytes = 0;
+    for (const auto& work : native_.all(step)) bytes = std::max(bytes, pool_.scratch_bytes(*work));
+    return bytes;
   }
 
   std::unique_ptr<Task> prepare(const Step& step, const Memory& trial) override {
     std::unique_ptr<Work> work;
     if (const auto* transform = std::get_if<Transform>(&step.work)) {
-      work = transform_work(*transform, &trial);
+      work = races(*transform) && !trial.buffers.empty() ? fastest_work(*transform, trial)
+                                                         : transform_work(*transform, &trial);
     } else if (const auto* copy = std::get_if<Copy>(&step.work)) {
       work = make_copy_work(*copy);
     } else if (const auto* coding = std::get_if<Coding>(&step.work)) {
@@ -69,11 +93,34 @@ class CpuDevice final : public Device {
     } else {
       work = make_clear_work(std::get<Clear>(step.work));
     }
-    return std::make_unique<CpuTask>(std::move(work), pool_, between_items_);
+    return std::make_unique<CpuTask>(std::move(work), std::get_if<Transform>(&step.work), pool_,
+                                     between_items_);
+  }
+
+  std::unique_ptr<Task> combine(std::span<Task* const> tasks) override {
+    std::vector<Transform> steps;
+    Index room = 0;
+    for (Task* task : tasks) {
+      const std::optional<Transform>& step = static_cast<CpuTask*>(task)->step;
+      if (!step || cpu_folds(*step)) return nullptr;
+      steps.push_back(*step);
+      room = std::max(room, scratch_bytes(*step));
+    }
+    if (!can_go_by_members(steps, pool_.size())) return nullptr;
+    std::vector<std::unique_ptr<Work>> works;
+    for (Transform& step : steps) {
+      step.target_is_cold = step.target_is_cold && &step == &steps.back();
+      works.push_back(native_.likeliest(step));
+      if (!works.back()->keeps_members_apart()) return nullptr;
+    }
+    std::unique_ptr<Work> work =
+        make_member_work(std::move(works), steps.front().source.front().box.extent(batch_dim));
+    if (pool_.scratch_bytes(*work) > room) return nullptr;
+    return std::make_unique<CpuTask>(std::move(work), &steps.front(), pool_, between_items_);
   }
 
   Index table_bytes() const override {
-    Index bytes = tables_.bytes();
+    Index bytes = native_.table_bytes();
     for (const auto& entry : batch_ffts_) bytes += entry.second ? entry.second->table_bytes() : 0;
     return bytes;
   }
@@ -103,7 +150,7 @@ class CpuDevice final : public Device {
 
   std::unique_ptr<Work> transform_work(const Transform& step, const Memory* memory) {
     const bool native = step.engine == Engine::native;
-    if (native && !cpu_folds(step)) return native_work(step);
+    if (native && !cpu_folds(step)) return native_.likeliest(step);
     const auto planner = [&](const BatchShape& shape, Index field, Index bins) {
       std::unique_ptr<BatchFft>& fft = batch_ffts_[{step.engine, shape}];
       if (!fft && native) fft = plan_long_fft(shape);
@@ -111,26 +158,27 @@ class CpuDevice final : public Device {
         fft = plan_fftw(shape, planning_, memory->scratch + field, memory->scratch + bins);
       return fft.get();
     };
-    return make_batch_work(Lines(step), native, planner, tables_);
+    return make_batch_work(Lines(step), native, planner, native_.tables());
   }
 
-  std::unique_ptr<Work> native_work(const Transform& step) {
-    Lines lines(step);
-    if (lines.passes.size() == 2) {
-      if (suits_narrow_plane_work(lines)) return make_narrow_plane_work(std::move(lines), tables_);
-      return suits_plane_work(lines) ? make_plane_work(std::move(lines), tables_)
-                                     : make_staged_plane_work(step, tables_);
-    }
-    if (lines.contiguous) return make_row_work(std::move(lines), tables_);
-    return (suits_filter_work(lines, tables_) ? make_filter_work : make_column_work)(std::move(lines),
-                                                                                     tables_);
+  bool races(const Transform& step) const {
+    return planning_ == Planning::measure && step.engine == Engine::native && !cpu_folds(step);
+  }
+
+  std::unique_ptr<Work> fastest_work(const Transform& step, const Memory& trial) {
+    return native_.fastest(step, [&](Work& work) {
+      work.bind(trial);
+      const Stopwatch watch;
+      pool_.run(work, std::span(trial.scratch, trial.scratch_bytes), still_working_, useful_threads(step));
+      return watch.seconds();
+    });
   }
 
   Planning planning_;
   SharedAllocator allocate_shared_;
   std::function<void()> still_working_;
   ThreadTeam pool_;
-  PassTables tables_;
+  NativeCandidates native_;
   std::map<std::pair<Engine, BatchShape>, std::unique_ptr<BatchFft>> batch_ffts_;
   std::function<void()> hook_;
   Clock::time_point hook_due_;

@@ -114,9 +114,10 @@ ThreadTeam::ThreadTeam(std::shared_ptr<ThreadPool> pool, int threads)
   pool_->grow(threads);
 }
 
-void ThreadTeam::run(const Work& work, std::span<std::byte> scratch, const std::function<void()>& between) {
+void ThreadTeam::run(const Work& work, std::span<std::byte> scratch, const std::function<void()>& between,
+                     Index most_threads) {
   const Index count = work.item_count();
-  if (const Index threads = std::min(size_, count); threads > 1 && !pool_->is_forked()) {
+  if (const Index threads = std::min({size_, count, most_threads}); threads > 1 && !pool_->is_forked()) {
     // A thread keeps its place from step to step, so that it never takes over lines from another core's
     // cache.
     const Index even_share = std::ssize(scratch) / size_ / page_bytes * page_bytes;
@@ -130,7 +131,7 @@ void ThreadTeam::run(const Work& work, std::span<std::byte> scratch, const std::
 
 void ThreadTeam::for_each(Index count, const std::function<void(Index)>& visit,
                           const std::function<void()>& between) {
-  run(Visits(count, visit), {}, between);
+  run(Visits(count, visit), {}, between, size_);
 }
 
 }  // namespace fftbench

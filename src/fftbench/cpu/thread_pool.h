@@ -24,6 +24,10 @@ class Work : Immovable {
   virtual ~Work() = default;
   virtual Index item_count() const = 0;
   virtual Index scratch_bytes() const { return 0; }
+
+  // Whether the items go through a batch member by member, as many for each.
+  virtual bool keeps_members_apart() const { return false; }
+
   virtual void bind(const Memory& memory) = 0;  // Before each round of items.
   virtual void run(Index item, std::byte* scratch) const = 0;
 };
@@ -78,7 +82,8 @@ class ThreadTeam {
 
   // Returns when all items are done, and allocates nothing. The caller runs `between` after each of its
   // items.
-  void run(const Work& work, std::span<std::byte> scratch, const std::function<void()>& between);
+  void run(const Work& work, std::span<std::byte> scratch, const std::function<void()>& between,
+           Index most_threads);
 
   // The same for visit(0) to visit(count - 1), which must not throw.
   void for_each(Index count, const std::function<void(Index)>& visit, const std::function<void()>& between);
