@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+import fftbench
 import fftbench.jax as fj
 import jax
 import jax.numpy as jnp
@@ -10,8 +11,10 @@ import numpy as np
 import pytest
 import reference
 import scipy.fft
+import scipy.ndimage
 from jax.sharding import AxisType, Mesh, NamedSharding
 from jax.sharding import PartitionSpec as P
+from mpi4py import MPI
 from reference import assert_close, random
 
 jax.config.update("jax_enable_x64", True)
@@ -203,6 +206,64 @@ def test_a_convolution_is_differentiable_in_both(shape, kernel_shape, dtype, spe
     wanted = derivatives(partial(reference.convolve, jnp, axes=axes, convolution=convolution))(x, kernel)
     for ours, theirs in zip(jax.tree.leaves(got), jax.tree.leaves(wanted), strict=True):
         check(ours, theirs, tolerance=1e-11)
+
+
+@pytest.mark.parametrize(
+    "batch, spec, factor_shape, dtype, kind",
+    [
+        ((), (("a", "b"),), (8, 12, 4), "complex128", AxisType.Explicit),
+        ((2,), (None, "a", "b"), (12, 1), "float64", AxisType.Auto),
+        ((), (None, ("a", "b")), (8, 12, 4), "float64", AxisType.Auto),
+        ((2,), ("b", "a"), (2, 8, 12, 4), "complex128", AxisType.Explicit),
+    ],
+)
+def test_workloads_multiply_is_differentiable_in_both(batch, spec, factor_shape, dtype, kind):
+    x, factor, sharding = random(batch + SHAPE), random(factor_shape, dtype, 1), on(*spec, kind=kind)
+
+    def derivatives(f):
+        slopes = jax.grad(lambda *both: energy(f(*both)), (0, 1))
+        each = jax.vmap(f, (None, 0))
+        return jax.jit(lambda x, m: (f(x, m), *jax.jvp(slopes, (x, m), (x, m)), each(x, jnp.stack([m, -m]))))
+
+    with fj.Plan(sharding, x.shape, "float64", workload="multiply", axes=(-3, -2, -1)) as plan:
+        got = derivatives(plan.apply)(put(x, sharding), put(factor, on(kind=kind)))
+        with pytest.raises(ValueError, match="kernel .* doesn't broadcast"):
+            plan.apply(put(x, sharding), np.ones(SHAPE))
+    wanted = derivatives(partial(reference.multiply, jnp))(x, factor)
+    for ours, theirs in zip(jax.tree.leaves(got), jax.tree.leaves(wanted), strict=True):
+        check(ours, theirs, tolerance=1e-11)
+
+
+@both_meshes
+def test_workloads_smooth_with_their_own_wave_numbers_in_one_call(kind):
+    sharding = on(("a", "b"), kind=kind)
+    with fj.Plan(sharding, SHAPE, "float64", workload="multiply", lengths=SHAPE) as plan:
+
+        def smooth(x):
+            return plan.apply(x, jnp.exp(-sum(k**2 for k in plan.wavenumbers()) / 2))
+
+        result, calls = compiled(smooth, plan.scatter(FIELD if jax.process_index() == 0 else None))
+        wanted = np.fft.irfftn(scipy.ndimage.fourier_gaussian(np.fft.rfftn(FIELD), 1, SHAPE[-1]))
+        check(result, wanted, sharding)
+        assert calls == 1
+        whole = plan.gather(result, root=1, which="output")
+        assert whole is None if jax.process_index() != 1 else np.allclose(whole, wanted)
+        check(plan.coordinates()[0], np.arange(8.0).reshape(8, 1, 1), sharding)
+        with pytest.raises(ValueError, match="shape"):
+            plan.scatter(FIELD[1:])
+    with fj.Plan(sharding, SHAPE, "float64") as plan:
+        power = jnp.sum(plan.weights() * abs(plan.forward(put(FIELD, sharding))) ** 2)
+        assert np.isclose(power, FIELD.size * np.sum(FIELD**2))
+
+
+def test_workloads_in_an_open_box_have_their_adjoints():
+    sharding, keys = on("a", "b"), {"workload": "gradient", "boundary": "open"}
+    with fftbench.Plan(MPI.COMM_SELF, shape=SHAPE, precision="float64", **keys) as alone:
+        force = alone.apply(FIELD)
+        slope = alone.apply(force, adjoint=True)
+    with fj.Plan(sharding, SHAPE, "float64", **keys) as plan:
+        check(plan.apply(put(FIELD, sharding)), force)
+        check(jax.grad(lambda x: jnp.sum(plan.apply(x) ** 2) / 2)(put(FIELD, sharding)), slope, sharding)
 
 
 def test_independent_transforms_keep_one_order():

@@ -31,6 +31,11 @@ def gradient(xp, x):
     return xp.stack([xp.fft.ifftn(xp.fft.fftn(x) * xp.asarray(factor)).real for factor in factors])
 
 
+def multiply(xp, x, factor):
+    axes = (-3, -2, -1)
+    return xp.fft.irfftn(xp.fft.rfftn(x, None, axes) * factor, x.shape[-3:], axes)
+
+
 def convolve(xp, x, kernel, axes, convolution="circular"):
     axes = [axis - x.ndim for axis in axes]
     s = [x.shape[axis] + (kernel.shape[axis] - 1) * (convolution == "linear") for axis in axes]

@@ -185,6 +185,34 @@ def test_a_convolution_is_differentiable_in_both(shape, kernel_shape, dtype, axe
         check(ours, theirs[slices], tolerance=1e-11)
 
 
+@pytest.mark.parametrize("batch, dtype", [((), "complex128"), ((2,), "float64")])
+def test_values_of_multiply_are_differentiable_in_both(batch, dtype):
+    x, factor = random(batch + SHAPE), random((7, 6, 3), dtype, 1)
+
+    def derivatives(f, *both):
+        first, second = torch.func.jvp(torch.func.grad(lambda *both: energy(f(*both)), (0, 1)), both, both)
+        return f(*both), *first, *second
+
+    with ft.Plan(WORLD, SHAPE, torch.float64, workload="multiply", batch=max((1, *batch))) as plan:
+        own = plan.input_slices, plan.kernel_slices[-3:]
+        got = derivatives(plan.apply, x[own[0]].clone(), factor[own[1]].clone())
+    wanted = derivatives(partial(reference.multiply, torch), x, factor)
+    for ours, theirs, slices in zip(got, wanted, [own[0], *own, *own], strict=True):
+        check(ours, theirs[slices], tolerance=1e-11)
+
+
+def test_values_of_the_axes_and_of_a_gathered_array():
+    with ft.Plan(WORLD, SHAPE, torch.float64, lengths=SHAPE, layout="transposed") as plan:
+        spectrum = plan.forward(plan.scatter(FIELD if WORLD.rank == 0 else None))
+        power = WORLD.allreduce(float((plan.weights() * spectrum.abs() ** 2).sum()))
+        assert np.isclose(power, FIELD.numel() * FIELD.square().sum())
+        k = 2 * torch.pi * torch.fft.fftfreq(6, dtype=torch.float64)
+        check(plan.wavenumbers()[1].ravel(), k[plan.output_slices[1]])
+        check(plan.coordinates()[0].ravel(), torch.arange(7.0, dtype=torch.float64)[plan.input_slices[0]])
+        whole = plan.gather(spectrum, root=1, which="output")
+        assert whole is None if WORLD.rank != 1 else torch.allclose(whole, torch.fft.rfftn(FIELD))
+
+
 def test_refusals():
     with pytest.raises(ValueError, match="axis 2 is sharded.* in dim"):
         ft.rfftn(put(FIELD, [Shard(2), Replicate()]))

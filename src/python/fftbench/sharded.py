@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from .plan import config_text, query
+from .plan import Query, config_text, query
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -70,6 +70,11 @@ def field_keys(dtype: str, keys: dict[str, Any]) -> dict[str, Any]:
         if keys.get(key, value) != value:
             raise ValueError(f"{key} is {keys[key]!r}, but the dtype is {dtype}. Remove {key}")
     return keys | implied
+
+
+def require_kernel_as_needed(workload: str, kernel: object) -> None:
+    if (kernel is not None) != (workload in ("convolve", "multiply")):
+        raise ValueError("convolve and multiply take a kernel in each call, and no other workload does")
 
 
 def complex_dtype(dtype: str) -> str:
@@ -129,7 +134,7 @@ class Problem:
         config: dict[str, Any] = json.loads(self.keys)
         config["batch"], *config["shape"] = self.folded(shape)
         config["axes"] = [self.inner.index(axis) for axis in self.axes]
-        if kernel_shape is not None:
+        if kernel_shape is not None and self.workload == "convolve":
             is_shared = self.folded(kernel_shape)[0] == 1
             config["kernel_shape"] = [1 if is_shared else config["batch"], *self.folded(kernel_shape)[1:]]
         return config
@@ -166,10 +171,20 @@ class Problem:
         return self.dtype if self.halved_axis is None else complex_dtype(self.dtype)
 
     @property
+    def on_one_rank(self) -> Query:
+        """Refuses bad keys."""
+        return query(1, 0, pdims=[1, 1], **self.config(self.shape, self.kernel_shape))
+
+    def fourier(self, layout: str) -> Problem:
+        """For multiply: the transform whose spectrum is multiplied."""
+        keys = json.loads(self.keys) | {"workload": "fft", "layout": layout}
+        return replace(self, keys=config_text(keys), kernel_shape=None)
+
+    @property
     @lru_cache(maxsize=256)  # noqa: B019
     def end_shapes(self) -> tuple[Shape, Shape]:
-        """Of the input and the output on one rank, without a gradient's components. Refuses bad keys."""
-        alone = query(1, 0, pdims=[1, 1], **self.config(self.shape, self.kernel_shape))
+        """Of the input and the output on one rank, without a gradient's components."""
+        alone = self.on_one_rank
 
         def whole(slices: Sequence[slice]) -> Shape:
             inner = dict(zip(self.inner[::-1], extents(slices)[::-1]))

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Job:
     comm: MPI.Comm
+    host_comm: MPI.Comm
+    """For Python's own messages, since XLA's threads may be using the other."""
     rank_of_process: dict[int, int]
     threads: int
 
@@ -56,7 +58,7 @@ def initialize(comm: MPI.Comm | None = None) -> None:
         )
     own = comm.Dup()
     _engine.connect_xla(own.py2f())
-    _job = Job(own, {process: rank for rank, process in enumerate(processes)}, _threads_per_rank(comm))
+    _job = Job(own, comm.Dup(), {process: rank for rank, process in enumerate(processes)}, _threads_per_rank(comm))
 
 
 def _threads_per_rank(comm: MPI.Comm) -> int:

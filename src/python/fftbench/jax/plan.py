@@ -10,13 +10,16 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-from jax.sharding import AbstractMesh, AxisType, Mesh, NamedSharding, PartitionSpec, Sharding
+import numpy as np
+import numpy.typing as npt
+from jax.sharding import AbstractMesh, AxisType, Mesh, NamedSharding, PartitionSpec, Sharding, SingleDeviceSharding
 from jax.typing import ArrayLike, DTypeLike
 
-from ..sharded import Problem, Shape, Split, transformed_axes
+from ..sharded import Problem, Shape, Split, require_kernel_as_needed, transformed_axes
+from .hosts import gather, scatter
 from .job import close_plans_of, ranks_of
 from .lowering import ends_of
-from .primitive import convolve, execute, fitted
+from .primitive import convolve, execute, fitted, multiply
 from .transform import End, Transform, axes_of_type, split_of
 
 
@@ -60,7 +63,9 @@ def run(transform: Transform, mesh: Mesh | AbstractMesh, operation: str, *arrays
         return jax.lax.with_sharding_constraint(x, NamedSharding(mesh, end.sharding_over(AxisType.Auto).spec))
 
     x = held(fitted(arrays[0], source), source)
-    return held(convolve(transform, x, arrays[1]) if arrays[1:] else execute(transform, operation, x), target)
+    if not arrays[1:]:
+        return held(execute(transform, operation, x), target)
+    return held((multiply if transform.problem.workload == "multiply" else convolve)(transform, x, arrays[1]), target)
 
 
 class Plan:
@@ -99,10 +104,34 @@ class Plan:
         return self._run("inverse", X)
 
     def apply(self, x: ArrayLike, kernel: ArrayLike | None = None) -> jax.Array:
-        """For every workload but fft. A convolution's kernel is a whole array too, and is broadcast."""
-        if (kernel is not None) != (self._transform.problem.workload == "convolve"):
-            raise ValueError("the workload convolve takes a kernel in each call, and no other workload does")
-        return self._run("apply", x) if kernel is None else self._run("apply", x, self._as_kernel(kernel))
+        """For every workload but fft. A kernel is a whole array too, and is broadcast."""
+        workload = self._transform.problem.workload
+        require_kernel_as_needed(workload, kernel)
+        if kernel is None:
+            return self._run("apply", x)
+        return self._run("apply", x, (self._as_factor if workload == "multiply" else self._as_kernel)(kernel))
+
+    def coordinates(self) -> tuple[jax.Array, ...]:
+        """For each axis, an array that broadcasts against the field, and is sharded like it."""
+        return self._sharded(self._transform.problem.on_one_rank.coordinates(), self._transform.field)
+
+    def wavenumbers(self) -> tuple[jax.Array, ...]:
+        """The same for the spectrum, which for multiply is that of the kernel."""
+        return self._sharded(self._transform.problem.on_one_rank.wavenumbers(), self._transform.spectrum)
+
+    def weights(self) -> jax.Array:
+        """How many bins of the whole spectrum each of those stands for, 1 or 2."""
+        return self._sharded([self._transform.problem.on_one_rank.weights()], self._transform.spectrum)[0]
+
+    def gather(self, x: jax.Array, root: int = 0, which: str = "input") -> npt.NDArray[Any] | None:
+        """The whole "input" or "output" on the host of the rank `root`. The others get None."""
+        return gather(x, self._end(which), root)
+
+    def scatter(self, x: ArrayLike | None, root: int = 0, which: str = "input") -> jax.Array:
+        """The reverse. Only `root`'s array is read."""
+        end = self._end(which)
+        alone = SingleDeviceSharding(jax.local_devices()[0])
+        return scatter(x, end, alone if self._mesh.empty else NamedSharding(self._mesh, end.spec), root)
 
     def close(self) -> None:
         """Frees the plan, once all calls have ended. Every process calls it."""
@@ -116,6 +145,29 @@ class Plan:
         # After an exception the other processes may never come.
         if kind is None:
             self.close()
+
+    def _end(self, which: str) -> End:
+        if which not in ("input", "output"):
+            raise ValueError(f'which is "input" or "output", not {which!r}')
+        return self._transform.input if which == "input" else self._transform.output
+
+    def _sharded(self, arrays: Sequence[npt.NDArray[np.float64]], like: End) -> tuple[jax.Array, ...]:
+        """Under jit they are constants, since a program can't close over another process's shards."""
+        problem = self._transform.problem
+        values = [np.expand_dims(array, problem.outer).astype(np.finfo(like.dtype).dtype) for array in arrays]
+        if self._mesh.empty:
+            return tuple(map(jnp.asarray, values))
+        shardings = tuple(NamedSharding(self._mesh, like.broadcastable(x.shape).spec) for x in values)
+        placed: tuple[jax.Array, ...] = jax.jit(lambda: tuple(values), out_shardings=shardings)()
+        return placed
+
+    def _as_factor(self, kernel: ArrayLike) -> jax.Array:
+        spectrum = self._transform.spectrum
+        array = _of_dtype(kernel, spectrum.dtype, "the kernel")
+        shape = (1,) * (len(spectrum.shape) - array.ndim) + array.shape
+        if len(shape) > len(spectrum.shape) or any(n not in (1, m) for n, m in zip(shape, spectrum.shape)):
+            raise ValueError(f"the kernel {array.shape} doesn't broadcast to the spectrum {spectrum.shape}")
+        return jnp.expand_dims(array, range(len(shape) - array.ndim))
 
     def _as_kernel(self, kernel: ArrayLike) -> jax.Array:
         field = self._transform.field

@@ -1,4 +1,4 @@
-"""The one primitive, on whole arrays. It is linear in its source, and in a convolution's kernel."""
+"""The one primitive, on whole arrays. It is linear in its source, and in any kernel."""
 
 from __future__ import annotations
 
@@ -33,7 +33,6 @@ def execute(transform: Transform, operation: str, *arrays: jax.Array, adjoint: b
 def fitted(x: jax.Array, end: End) -> jax.Array:
     """Each axis is cropped or padded with zeros at its far end."""
     x = x.astype(end.dtype)
-    has_explicit_axes = bool(axes_of_type(end.mesh, AxisType.Explicit))
     typed = end.sharding_over(AxisType.Explicit)
 
     def resized(x: jax.Array) -> jax.Array:
@@ -41,7 +40,7 @@ def fitted(x: jax.Array, end: End) -> jax.Array:
             x, np.zeros((), x.dtype), [(0, new - old, 0) for old, new in zip(x.shape, end.shape)]
         )
 
-    if not has_explicit_axes:
+    if not _is_explicit(end):
         return x if x.shape == end.shape else resized(x)
     with jax.sharding.use_abstract_mesh(end.mesh):
         if x.shape != end.shape:
@@ -65,9 +64,36 @@ def convolve(transform: Transform, x: jax.Array, kernel: jax.Array) -> jax.Array
     return _narrowed(execute(fields, "inverse", product), result)
 
 
+def multiply(transform: Transform, x: jax.Array, factor: jax.Array) -> jax.Array:
+    """The factor has as many axes as the field, and broadcasts against the spectrum."""
+    problem, spectrum = transform.problem, transform.spectrum
+    factor = fitted(factor, spectrum.broadcastable(factor.shape))
+    if transform.is_fused and all(factor.shape[axis] == 1 for axis in problem.outer):
+        shape = tuple(1 if axis in problem.outer else n for axis, n in enumerate(spectrum.shape))
+        fused = replace(transform, problem=replace(problem, kernel_shape=shape))
+        sharding = fused.kernel.sharding_over(AxisType.Explicit) if _is_explicit(spectrum) else None
+        return execute(fused, "apply", x, jnp.broadcast_to(factor, shape, out_sharding=sharding))
+    return _in_three_calls(transform, x, factor, adjoint=False)
+
+
+def _in_three_calls(transform: Transform, x: jax.Array, factor: jax.Array, *, adjoint: bool) -> jax.Array:
+    fourier = transform.fourier("transposed" if transform.is_fused else "natural")
+    first, last = ("inverse", "forward") if adjoint else ("forward", "inverse")
+    product = execute(fourier, first, x, adjoint=adjoint) * (factor.conj() if adjoint else factor)
+    return execute(fourier, last, product, adjoint=adjoint)
+
+
+def _is_explicit(end: End) -> bool:
+    return bool(axes_of_type(end.mesh, AxisType.Explicit))
+
+
 def _kernel_gradient(transform: Transform, field: jax.Array, result: jax.Array) -> jax.Array:
-    """Of the real inner product of `result` with the convolution of `field`. That is their correlation."""
+    """Of the real inner product of `result` with what `field` gives. That is their correlation."""
     kernel = transform.kernel
+    if transform.problem.workload == "multiply":
+        fourier = transform.fourier("transposed")
+        product = execute(fourier, "inverse", result, adjoint=True) * execute(fourier, "forward", field).conj()
+        return fitted(product.sum(transform.problem.outer, keepdims=True), kernel)
     fields, kernels = _fourier(transform, field.shape), _fourier(transform, kernel.shape)
     product = execute(fields, "forward", result) * execute(fields, "forward", field).conj()
     shared = [axis for axis, n in enumerate(kernel.shape) if n == 1 and axis not in transform.problem.axes]
@@ -155,6 +181,10 @@ def _batch(axis: Any, arrays: Any, dims: Any, *, transform: Transform, operation
     x, *kernel = map(with_batch, arrays, dims, (source.components, 0))
     if dims[0] is None:
         x = jnp.repeat(x, axis.size, source.components)
+    if kernel and dims[-1] is not None and transform.problem.workload == "multiply":
+        # The engine's factor serves its whole batch.
+        fields = replace(batched, problem=replace(batched.problem, kernel_shape=None))
+        return _in_three_calls(fields, x, *kernel, adjoint=adjoint), 0
     return execute(batched, operation, x, *kernel, adjoint=adjoint), target.components
 
 

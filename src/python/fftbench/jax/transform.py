@@ -12,7 +12,7 @@ import numpy as np
 from jax.sharding import AbstractMesh, AxisType, NamedSharding, PartitionSpec
 
 from ..plan import query
-from ..sharded import Problem, Shape, Split
+from ..sharded import Problem, Shape, Split, extents
 
 
 def split_of(spec: PartitionSpec, ndim: int) -> Split:
@@ -61,6 +61,11 @@ class End:
     def spec(self) -> PartitionSpec:
         return spec_of(self.split)
 
+    def broadcastable(self, shape: Shape) -> End:
+        """An array that broadcasts against this one, and is cut like it."""
+        split = tuple(names if extent > 1 else () for names, extent in zip(self.split, shape))
+        return replace(self, shape=shape, split=split)
+
     def sharding_over(self, kind: AxisType) -> NamedSharding:
         """The part of its sharding that lies on the mesh's axes of this type."""
         kept = axes_of_type(self.mesh, kind)
@@ -100,8 +105,32 @@ class Transform:
     def kernel(self) -> End:
         shape = self.problem.kernel_shape
         assert shape is not None
-        split = tuple(names if extent > 1 else () for names, extent in zip(self.split, shape))
-        return replace(self.field, shape=shape, split=split)
+        like = self.fourier("transposed").output if self.problem.workload == "multiply" else self.field
+        return like.broadcastable(shape)
+
+    def fourier(self, layout: str) -> Transform:
+        """For multiply: the transform whose spectrum is multiplied."""
+        return replace(self, problem=self.problem.fourier(layout))
+
+    @cached_property
+    def is_fused(self) -> bool:
+        """For multiply: whether JAX can shard the factor as the engine's fused trips want it."""
+        try:
+            spectrum = self.fourier("transposed").output
+        except ValueError:
+            return False
+        config = self.config("cpu")
+        if "pdims" not in config:
+            return False
+        own = extents(query(self.group_size, self.group_size - 1, **config).kernel_slices)
+        return own[-len(self.problem.inner) :] == self.problem.folded(spectrum.shard_shape)[1:]
+
+    @cached_property
+    def spectrum(self) -> End:
+        """Where the wave numbers lie."""
+        if self.problem.workload != "multiply":
+            return self.output
+        return self.fourier("transposed" if self.is_fused else "natural").output
 
     @cached_property
     def kernel_over_batch(self) -> End:

@@ -1,4 +1,4 @@
-"""The gradient of a convolution's kernel: the correlation of the field with the result's gradient."""
+"""The gradient of a kernel: the correlation of the field with the result's gradient."""
 
 from __future__ import annotations
 
@@ -79,6 +79,36 @@ class Correlation:
                 pieces[rank] if piece is None else part.new_tensor(piece)
             )
         return total
+
+
+class SpectralProduct:
+    """The same for multiply, whose kernel lies in the spectrum."""
+
+    def __init__(self, comm: MPI.Comm, multiplication: engine.Plan, dtype: str) -> None:
+        self._comm, self._config = comm.Dup(), multiplication.config
+        self._dtype = dtype if self._config["transform"] == "r2r" else complex_dtype(dtype)
+        self._batch_axis = -1 if self._config["batch_axis"] == "last" else 0
+        count = len(self._config["shape"])
+        spatial = slice(count) if self._batch_axis == -1 else slice(-count, None)
+        self._boxes = multiplication.input_slices[spatial], multiplication.kernel_slices[spatial]
+        self._plan: engine.Plan | None = None
+
+    def kernel_gradient(self, field: Tensor, result: Tensor) -> Tensor:
+        keys = (*_SHARED_KEYS, "shape", "precision", "transform", "kinds", "cutoff", "norm", "pdims")
+        plan = self._plan = self._plan or engine.Plan(
+            self._comm, *self._boxes, layout="transposed", **{key: self._config[key] for key in keys}
+        )
+        spectrum = extents(plan.output_slices), self._dtype
+        product = execute(plan, "forward", False, [field], *spectrum).conj_physical_()
+        product.mul_(execute(plan, "inverse", True, [result], *spectrum))
+        return product.sum(self._batch_axis) if self._config["batch"] > 1 else product
+
+    def close(self) -> None:
+        if self._plan is not None:
+            self._plan.close()
+        self._plan = None
+        if self._comm:
+            self._comm.Free()
 
 
 def _whole(boxes: Sequence[Box]) -> Shape:

@@ -7,18 +7,19 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import numpy.typing as npt
 import torch
 from torch import Tensor
 
 from .. import plan as engine
-from ..sharded import Shape, complex_dtype, extents, field_keys, word
+from ..sharded import Shape, complex_dtype, extents, field_keys, require_kernel_as_needed, word
 from .call import call, dtype_name, execute, register, unregister
-from .correlation import Correlation
+from .correlation import Correlation, SpectralProduct
 
 if TYPE_CHECKING:
     from mpi4py import MPI
 
-# A convolution's third operation: the gradient of its kernel, from the field and the result's gradient.
+# The third operation of a plan with a kernel: that one's gradient, from the field and the result's gradient.
 _CORRELATE = "correlate"
 
 
@@ -115,13 +116,14 @@ class Plan:
         self._plan = plan = engine.Plan(comm, shape=list(shape), **field_keys(field, keys))
         self.config = plan.config
         self.input_slices, self.output_slices = plan.input_slices, plan.output_slices
-        workload = word(self.config.get("workload", "fft"))
-        self._has_kernel = workload == "convolve"
-        self.kernel_slices = plan.kernel_slices if self._has_kernel else ()
-        has_spectrum = workload == "fft" and word(self.config.get("transform")) != "r2r"
+        self._workload = workload = word(self.config.get("workload", "fft"))
+        gradient = {"convolve": Correlation, "multiply": SpectralProduct}.get(workload)
+        self.kernel_slices = plan.kernel_slices if gradient else ()
+        spectrum = field if word(self.config.get("transform")) == "r2r" else complex_dtype(field)
         self._shapes = tuple(map(extents, (self.input_slices, self.output_slices, self.kernel_slices)))
-        self._dtypes = field, complex_dtype(field) if has_spectrum else field, field
-        self._correlation = Correlation(comm, plan, field) if self._has_kernel else None
+        self._dtypes = field, spectrum if workload == "fft" else field, spectrum if workload == "multiply" else field
+        self._correlation = gradient and gradient(comm, plan, field)
+        self._device = "cpu" if self.config["device"] == "cpu" else "cuda"
         self._name = register(self._execute)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -135,10 +137,32 @@ class Plan:
 
         Ranks that hold the same part of the kernel each get that part's whole gradient.
         """
-        if (kernel is not None) != self._has_kernel:
-            raise ValueError("the workload convolve takes a kernel in each call, and no other workload does")
+        require_kernel_as_needed(self._workload, kernel)
+        if kernel is not None and self._workload == "multiply":
+            kernel = self._as_factor(kernel)
         arrays = (x,) if kernel is None else (x, kernel)
         return _traced(self._name, "apply", self._shapes, self._dtypes, *arrays)
+
+    def coordinates(self) -> tuple[Tensor, ...]:
+        """For each axis, a tensor that broadcasts against this rank's part of the field."""
+        return tuple(map(self._as_tensor, self._plan.coordinates()))
+
+    def wavenumbers(self) -> tuple[Tensor, ...]:
+        """The same for its part of the spectrum, which for multiply is that of the kernel."""
+        return tuple(map(self._as_tensor, self._plan.wavenumbers()))
+
+    def weights(self) -> Tensor:
+        """How many bins of the whole spectrum each of those stands for, 1 or 2."""
+        return self._as_tensor(self._plan.weights())
+
+    def gather(self, x: Tensor, root: int = 0, which: str = "input") -> Tensor | None:
+        """The whole "input" or "output" at `root`, without a derivative. The others get None."""
+        whole = self._plan.gather(x.detach(), root, which)
+        return None if whole is None else torch.from_dlpack(whole)
+
+    def scatter(self, x: Tensor | None, root: int = 0, which: str = "input") -> Tensor:
+        """The reverse. Only `root`'s tensor is read."""
+        return torch.from_dlpack(self._plan.scatter(x.detach() if isinstance(x, Tensor) else x, root, which))
 
     def close(self) -> None:
         """Frees the plan. Every rank calls it, after the last backward pass."""
@@ -154,6 +178,19 @@ class Plan:
         # After an exception the other ranks may never come.
         if kind is None:
             self.close()
+
+    def _as_tensor(self, values: npt.NDArray[np.float64]) -> Tensor:
+        return torch.tensor(values, dtype=getattr(torch, self._dtypes[0]).to_real(), device=self._device)
+
+    def _as_factor(self, kernel: Tensor) -> Tensor:
+        """It may be real, and broadcast. Any other is left to the engine, which refuses it on every rank."""
+        shape, dtype = self._shapes[2], getattr(torch, self._dtypes[2])
+        if kernel.ndim == len(shape) - 1 and word(self.config["batch_axis"]) == "last":
+            kernel = kernel[..., None]
+        broadcasts = all(n in (1, m) for n, m in zip(kernel.shape[::-1], shape[::-1]))
+        if kernel.ndim > len(shape) or not broadcasts or (kernel.is_complex() and not dtype.is_complex):
+            return kernel
+        return kernel.to(dtype).expand(shape)
 
     def _execute(self, operation: str, adjoint: bool, arrays: Sequence[Tensor]) -> Tensor:
         if self._correlation is not None and operation == _CORRELATE:
