@@ -35,7 +35,7 @@ class AdjointCheck {
     const bool is_forward = program == ProgramId::forward;
     const View& source = is_forward ? ours_.input() : ours_.output();
     const View& result = is_forward ? ours_.output() : ours_.input();
-    const Numbers x = load(source, {}, 1);
+    const Numbers x = load(source, {}, 0);
     ours_.run(program);
     const Numbers ax = numbers_of(result);
     const double count = world_.sum(static_cast<double>(ax.size()));
@@ -48,14 +48,14 @@ class AdjointCheck {
   }
 
  private:
-  // Fills the view with those numbers, if any, plus noise.
-  Numbers load(const View& view, const Numbers& mean, double noise) {
+  // Fills the view with noise, plus those numbers, if any, in that unit. So any plan's result stays in range.
+  Numbers load(const View& view, const Numbers& mean, double unit) {
     Numbers stored;
-    std::uniform_real_distribution<double> next(-noise, noise);
+    std::uniform_real_distribution<double> next(-1, 1);
     world_.together([&] {
       ours_.fill(view, [&](const HostBlock& piece) {
         for_each_number(piece, [&]<class Real>(Real& number) {
-          number = static_cast<Real>((mean.empty() ? 0 : mean[stored.size()]) + next(random_));
+          number = static_cast<Real>((unit > 0 ? mean[stored.size()] / unit : 0) + next(random_));
           stored.push_back(number);
         });
       });
