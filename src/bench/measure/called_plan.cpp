@@ -51,8 +51,11 @@ void CalledPlan::allocate_arrays() {
   for (const int role : {input_buffer, output_buffer}) buffers_[role] = plan().buffers[role];
   if (arrays_ == Arrays::ghosts) {
     buffers_ = {};
-    const auto offset_of = [&](const View& view) { return among_ghosts(view, problem().batch_last).first.offset; };
-    const Index common = problem().in_place ? round_up(std::max(offset_of(input_), offset_of(output_)), 16) : 0;
+    const auto offset_of = [&](const View& view) {
+      return among_ghosts(view, problem().batch_last).first.offset;
+    };
+    const Index common =
+        problem().in_place ? round_up(std::max(offset_of(input_), offset_of(output_)), 16) : 0;
     for (View* view : {&input_, &output_}) {
       const auto [interior, bytes] = among_ghosts(*view, problem().batch_last);
       *view = interior;

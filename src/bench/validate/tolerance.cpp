@@ -68,8 +68,7 @@ ErrorModel error_model(const ValidationSetup& setup, const Magnitude& input, con
   if (!problem.has_transform()) return model;
 
   const long double size = product_over_axes(problem, transform_lengths(problem));
-  const double depth =
-      transform_count(problem) * std::max(std::log2(static_cast<double>(size)), 1.0);
+  const double depth = transform_count(problem) * std::max(std::log2(static_cast<double>(size)), 1.0);
   const bool wired = problem.codes_messages() && world.size() > 1;
   model.tolerance = 4 * epsilon(problem.precision) * std::sqrt(depth) + (wired ? wire_tolerance(setup) : 0);
 

@@ -48,7 +48,9 @@ def gather(x: jax.Array, end: End, root: int) -> npt.NDArray[Any] | None:
 
 def scatter(x: ArrayLike | None, end: End, sharding: Sharding, root: int) -> jax.Array:
     comm = _comm(root, _refusal(x, end) if current_job().comm.rank == root else "")
-    indices = comm.gather(next(iter(sharding.addressable_devices_indices_map(end.shape).values()), None), root)
+    indices = comm.gather(
+        next(iter(sharding.addressable_devices_indices_map(end.shape).values()), None), root
+    )
     whole = np.asarray(x, end.dtype) if indices else np.empty(0)
     piece = comm.scatter(indices and [None if index is None else whole[index] for index in indices], root)
     return jax.make_array_from_callback(end.shape, sharding, lambda _: piece, dtype=end.dtype)

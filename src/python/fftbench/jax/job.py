@@ -58,7 +58,9 @@ def initialize(comm: MPI.Comm | None = None) -> None:
         )
     own = comm.Dup()
     _engine.connect_xla(own.py2f())
-    _job = Job(own, comm.Dup(), {process: rank for rank, process in enumerate(processes)}, _threads_per_rank(comm))
+    _job = Job(
+        own, comm.Dup(), {process: rank for rank, process in enumerate(processes)}, _threads_per_rank(comm)
+    )
 
 
 def _threads_per_rank(comm: MPI.Comm) -> int:

@@ -12,7 +12,15 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import numpy.typing as npt
-from jax.sharding import AbstractMesh, AxisType, Mesh, NamedSharding, PartitionSpec, Sharding, SingleDeviceSharding
+from jax.sharding import (
+    AbstractMesh,
+    AxisType,
+    Mesh,
+    NamedSharding,
+    PartitionSpec,
+    Sharding,
+    SingleDeviceSharding,
+)
 from jax.typing import ArrayLike, DTypeLike
 
 from ..sharded import Problem, Shape, Split, require_kernel_as_needed, transformed_axes
@@ -65,7 +73,9 @@ def run(transform: Transform, mesh: Mesh | AbstractMesh, operation: str, *arrays
     x = held(fitted(arrays[0], source), source)
     if not arrays[1:]:
         return held(execute(transform, operation, x), target)
-    return held((multiply if transform.problem.workload == "multiply" else convolve)(transform, x, arrays[1]), target)
+    return held(
+        (multiply if transform.problem.workload == "multiply" else convolve)(transform, x, arrays[1]), target
+    )
 
 
 class Plan:

@@ -92,7 +92,9 @@ def _kernel_gradient(transform: Transform, field: jax.Array, result: jax.Array) 
     kernel = transform.kernel
     if transform.problem.workload == "multiply":
         fourier = transform.fourier("transposed")
-        product = execute(fourier, "inverse", result, adjoint=True) * execute(fourier, "forward", field).conj()
+        product = (
+            execute(fourier, "inverse", result, adjoint=True) * execute(fourier, "forward", field).conj()
+        )
         return fitted(product.sum(transform.problem.outer, keepdims=True), kernel)
     fields, kernels = _fourier(transform, field.shape), _fourier(transform, kernel.shape)
     product = execute(fields, "forward", result) * execute(fields, "forward", field).conj()

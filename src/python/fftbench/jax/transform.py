@@ -220,7 +220,12 @@ def plan_text(transform: Transform, device: str, ranks: tuple[int, ...], threads
     if threads is not None:
         config.setdefault("threads", threads)
     groups = transform.groups(list(ranks)) if transform.group_size > 1 else []
-    plan: dict[str, Any] = {"owner": transform.owner, "config": config, "groups": groups, "blocks": transform.blocks()}
+    plan: dict[str, Any] = {
+        "owner": transform.owner,
+        "config": config,
+        "groups": groups,
+        "blocks": transform.blocks(),
+    }
     plan["workspace"] = workspace_bytes(transform, device)
     return json.dumps(plan, separators=(",", ":"))
 

@@ -121,7 +121,11 @@ class Plan:
         self.kernel_slices = plan.kernel_slices if gradient else ()
         spectrum = field if word(self.config.get("transform")) == "r2r" else complex_dtype(field)
         self._shapes = tuple(map(extents, (self.input_slices, self.output_slices, self.kernel_slices)))
-        self._dtypes = field, spectrum if workload == "fft" else field, spectrum if workload == "multiply" else field
+        self._dtypes = (
+            field,
+            spectrum if workload == "fft" else field,
+            spectrum if workload == "multiply" else field,
+        )
         self._correlation = gradient and gradient(comm, plan, field)
         self._device = "cpu" if self.config["device"] == "cpu" else "cuda"
         self._name = register(self._execute)
