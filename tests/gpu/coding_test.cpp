@@ -155,9 +155,11 @@ TYPED_TEST(Codec, WalksAnyLayoutMemberByMember) {
     });
     const auto found = this->passed(step, values);
     for (std::size_t i = 0; i < found.size(); i++) {
-      if (scales[i] == 0) ASSERT_EQ(found[i], -7) << trial;
-      if (scales[i] != 0)
+      if (scales[i] == 0) {
+        ASSERT_EQ(found[i], -7) << trial;
+      } else {
         ASSERT_LE(std::abs(found[i] - values[i]), this->limit(scales[i], step.bits)) << trial;
+      }
     }
   }
 }

@@ -108,13 +108,13 @@ FFTBENCH_DEVICE void make_hermitian(const ElementArguments& arguments, const Pos
   }
   if (distance < 0) return;
   char* const place = address_of(arguments.target, position);
-  const Complex<Real> own = load_value<Real>(place, sizeof(Real), true, false);
-  const Complex<Real> mirror = load_value<Real>(place + distance, sizeof(Real), true, false);
+  const Complex<Real> own = load_value<Real>(place, true, false);
+  const Complex<Real> mirror = load_value<Real>(place + distance, true, false);
   const Real half = 0.5;
   const Complex<Real> mean{half * own.re + half * mirror.re,
                            distance == 0 ? 0 : half * own.im - half * mirror.im};
-  store_value<Real>(place + distance, sizeof(Real), true, false, {mean.re, -mean.im});
-  store_value<Real>(place, sizeof(Real), true, false, mean);
+  store_value<Real>(place + distance, true, false, {mean.re, -mean.im});
+  store_value<Real>(place, true, false, mean);
 }
 
 template <class Real>
