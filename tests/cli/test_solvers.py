@@ -34,6 +34,7 @@ def test_a_factor_from_a_file(fftbench):
         ([5, 1, 33], {"lengths": [1e-3, 40, 1], "transform": "c2c"}),
         ([700, 6], {"lengths": 1e-9, "batch": 2}),
         ([7, 20, 18], {"axes": [1, 0]}),
+        ([3, 4, 2], {"axes": [2, 1]}),
     ],
 )
 def test_open_boundaries_agree_with_the_reference(fftbench, shape, keys):

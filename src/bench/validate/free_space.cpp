@@ -76,7 +76,7 @@ FreeSpaceFactor<Wide>::FreeSpaceFactor(const ValidationSetup& setup)
   for (const int dim : problem.axes) {
     const Wide cell = static_cast<Wide>(problem.sides[dim]) / problem.shape[dim];
     shortest = std::min(shortest, cell);
-    longest = std::max<Wide>(longest, problem.sides[dim]);
+    longest = std::max(longest, cell * std::max<Index>(problem.shape[dim], 4));
     padded_volume *= cell * transform_lengths(problem)[dim];
   }
   // The trapezoidal rule in s, where log t is s + 2 a sinh(s - middle), and a is tiny.

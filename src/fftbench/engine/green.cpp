@@ -1,8 +1,10 @@
 #include "engine/green.h"
 
+#include <numeric>
+
 #include "cpu/native/wide_spectrum.h"
-#include "mpi/waiting.h"
 #include "plan/units.h"
+#include "support/watcher.h"
 
 namespace fftbench {
 namespace {
@@ -124,17 +126,20 @@ class GreenSpectrum {
   GreenSpectrum(const Problem& problem, std::optional<int> derivative_dim) {
     std::array<Wide, dims> cells{};
     Wide smallest_cell = std::numeric_limits<Wide>::infinity();
-    Wide cell_volume = 1;
+    Wide padded_volume = 1;
     Wide diagonal = 0;
     for (const int dim : problem.axes) {
       const Waves waves = waves_in_unit(problem, dim);
       cells[dim] = std::ldexp(Wide{problem.sides[dim]}, -unit_exponent(problem)) / problem.shape[dim];
       smallest_cell = std::min(smallest_cell, cells[dim]);
-      cell_volume *= cells[dim];
-      diagonal = std::hypot(diagonal, cells[dim] * waves.points / 2);
+      padded_volume *= cells[dim] * waves.points;
+      // Heat takes as long to forget the grid as to spread over a few cells.
+      diagonal = std::hypot(diagonal, cells[dim] * std::max<Index>(waves.points / 2, 4));
     }
     const std::vector<QuadratureNode> times = time_nodes(smallest_cell, diagonal, problem.precision);
-    for (const auto& [time, weight] : times) terms_.push_back({static_cast<double>(-weight)});
+    std::vector<Wide> at_origin;
+    for (const auto& [time, weight] : times)
+      terms_.push_back({static_cast<double>(at_origin.emplace_back(-weight))});
     for (const int dim : problem.axes) {
       const Waves waves = waves_in_unit(problem, dim);
       const HeatKernel heat(waves.points / 2 + 1);
@@ -143,6 +148,7 @@ class GreenSpectrum {
         for (Index j = 0; j < std::ssize(values) && dim == derivative_dim; j++)
           values[j] *= -j * cells[dim] / (2 * times[i].place);
         terms_[i].along[dim] = real_spectrum(values, waves, dim == derivative_dim);
+        at_origin[i] *= 2 * std::reduce(values.begin(), values.end()) - values.front() - values.back();
         report_progress();
       }
     }
@@ -152,11 +158,8 @@ class GreenSpectrum {
     Wide constant = (std::log(diagonal) + unit_exponent(problem) * std::numbers::ln2_v<Wide>) / 2;
     for (const auto& [time, weight] : times)
       constant += weight * std::exp(-diagonal * diagonal / (4 * time)) / (4 * time);
-    Product& term = terms_.emplace_back(static_cast<double>(constant * cell_volume / half_turn));
-    for (const int dim : problem.axes) {
-      term.along[dim].resize(waves_in_unit(problem, dim).points);
-      term.along[dim].front() = static_cast<double>(term.along[dim].size());
-    }
+    origin_ = static_cast<double>(std::reduce(at_origin.begin(), at_origin.end()) +
+                                  constant * padded_volume / half_turn);
   }
 
   void operator()(const HostBlock& block) const {
@@ -164,6 +167,7 @@ class GreenSpectrum {
     for_each_row(block.box, [&](const Coord& row) {
       std::ranges::fill(sums, 0);
       for (const Product& term : terms_) add(term, row, sums);
+      if (origin_) std::fill_n(sums.begin(), count_at_origin(row, std::ssize(sums)), *origin_);
       if (block.element.scalar == Scalar::float32) {
         std::ranges::transform(sums, reinterpret_cast<float*>(block.at(row)),
                                [](double sum) { return static_cast<float>(sum); });
@@ -192,7 +196,16 @@ class GreenSpectrum {
     for (std::size_t i = 0, count = sums.size(); i < count; i++) into[i] += outer * inner[i];
   }
 
+  Index count_at_origin(const Coord& row, Index length) const {
+    const auto& along = terms_.front().along;
+    for (int d = 0; d < dims; d++) {
+      if (!along[d].empty() && row[d] != 0) return 0;
+    }
+    return along[inner_dim].empty() ? length : 1;
+  }
+
   std::vector<Product> terms_;
+  std::optional<double> origin_;  // Bin 0 in a plane. Its terms nearly cancel, so doubles would lose digits.
 };
 
 }  // namespace

@@ -19,8 +19,9 @@ std::vector<std::byte> squares_of(const Waves& waves, Index count) {
 template <class Real>
 void unfold(const Lines& lines, Index first, Index count, int lanes, std::byte* line) {
   for (int lane = 0; lane < lanes; lane++) {
+    // An idle lane repeats the first row, and may be stored over it.
     const std::byte* factors =
-        lines.entry(*lines.factor, index_at(lines.starts, first + std::min<Index>(lane, count - 1)));
+        lines.entry(*lines.factor, index_at(lines.starts, first + (lane < count ? lane : 0)));
     Real* parts = reinterpret_cast<Real*>(line) + lane;
     for (Index bin = 0; bin < lines.passes.front().length; bin++, parts += 2 * lanes) {
       parts[0] = lines.factor_at<Real>(factors, bin).real();
