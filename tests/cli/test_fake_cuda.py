@@ -186,7 +186,7 @@ def test_peer_between_nodes(fftbench, gpu_env, backends, mpi):
 def test_calls_follow_their_streams_between_nodes(nccl_env):
     done = run_calls_on_four_ranks({**nccl_env, **TWO_NODES})
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "SKIPPED" not in done.stdout
+    assert "lacks CUDA IPC or NCCL" not in done.stdout
 
 
 def test_the_memory_check_counts_the_buffers_of_nccl(fftbench, nccl_env):

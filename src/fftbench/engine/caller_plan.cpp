@@ -68,9 +68,10 @@ CallerPlan::CallerPlan(std::shared_ptr<Context> context, Choice choice, const Li
     own.buffer_bytes -= kind == DeviceKind::cpu ? buffer.bytes : 0;
     own.shared_bytes -= buffer.space == Space::shared ? buffer.bytes : 0;
   }
+  hardware_.emplace(for_transport(choice_), context_->job, Communicators{world_, node_});
+  hardware_->transport->connect(choice_.plan);  // NCCL's connections take memory.
   require_memory(memory_need(own, kind), choice_.problem, context_->job);
 
-  hardware_.emplace(for_transport(choice_), context_->job, Communicators{world_, node_});
   footprint_.scratch_bytes = 0;
   for (const ProgramId program : {ProgramId::setup, ProgramId::forward, ProgramId::inverse}) {
     if (!has_program(choice_.problem, program)) continue;
@@ -78,7 +79,7 @@ CallerPlan::CallerPlan(std::shared_ptr<Context> context, Choice choice, const Li
     footprint_.scratch_bytes = std::max(footprint_.scratch_bytes, buffers.back().bytes);
     workspace_bytes_ = std::max(workspace_bytes_, fftbench::workspace_bytes(buffers));
   }
-  // Connections and cuFFT's plans have taken memory by now.
+  // cuFFT's plans have taken memory by now.
   if (kind == DeviceKind::gpu)
     require_memory(memory_need({workspace_bytes_}, kind), choice_.problem, context_->job);
   workspace_bytes_ = std::min(workspace_bytes_, limits.most_workspace_bytes.value_or(workspace_bytes_));

@@ -32,8 +32,13 @@ void enqueue(const Exchange& exchange, const char* name, AddressOf address_of, N
   });
 }
 
-// One short message for each pair of ranks that the plan has any between, all within one buffer.
-Exchange greetings(const Plan& plan) {
+struct Peers {
+  std::set<int> receivers;
+  std::set<int> senders;
+};
+
+// One short message for each new pair of ranks that the plan has any between, all within one buffer.
+Exchange greetings(const Plan& plan, Peers& met) {
   std::set<int> receivers;
   std::set<int> senders;
   for (const Program* program : plan.programs()) {
@@ -48,8 +53,13 @@ Exchange greetings(const Plan& plan) {
   const auto room = [&](std::size_t number) {
     return flat_view(0, plan.rank, static_cast<Index>(number) * message_alignment, message_alignment);
   };
-  for (const int peer : receivers) exchange.sends.push_back({peer, room(0)});
-  for (const int peer : senders) exchange.receives.push_back({peer, room(exchange.receives.size() + 1)});
+  for (const int peer : receivers) {
+    if (met.receivers.insert(peer).second) exchange.sends.push_back({peer, room(0)});
+  }
+  for (const int peer : senders) {
+    if (met.senders.insert(peer).second)
+      exchange.receives.push_back({peer, room(exchange.receives.size() + 1)});
+  }
   return exchange;
 }
 
@@ -88,12 +98,13 @@ class NcclTransport final : public Transport {
 
   // NCCL allocates its buffers for a peer with the first message: gigabytes in all, on a large node.
   void connect(const Plan& plan) override {
-    const Exchange exchange = greetings(plan);
+    const Exchange exchange = greetings(plan, met_);
     DeviceMemory memory;
     world_.together([&] {
       memory =
           allocate_device((std::ssize(exchange.receives) + 1) * message_alignment, "NCCL's first messages");
     });
+    if (exchange.sends.empty() && exchange.receives.empty()) return;
     const auto address_of = [&](const View& view) { return memory.get() + view.offset; };
     enqueue(exchange, "NCCL to connect the ranks", address_of, *nccl_);
     check_cuda(poll(nccl_->stream(), gpu_wait, [&] { progress(); }), "connect the ranks");
@@ -111,6 +122,7 @@ class NcclTransport final : public Transport {
  private:
   const Communicator& world_;
   std::shared_ptr<NcclCommunicator> nccl_;
+  Peers met_;
   unsigned polls_ = 0;
 };
 
