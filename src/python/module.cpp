@@ -219,7 +219,8 @@ class PythonPlan : Immovable {
     if (!nb::try_cast(object, array, false) || !array.is_valid())
       refuse("must be an array of " + wanted.dtype_name());
     const std::span shape(array.shape_ptr(), array.ndim());
-    if (!std::ranges::equal(shape, wanted.shape)) {
+    const bool both_are_empty = wanted.view.box.empty() && array.size() == 0;
+    if (!both_are_empty && !std::ranges::equal(shape, wanted.shape)) {
       refuse(fmt::format("has the shape ({}), but this rank's block is ({})", fmt::join(shape, ", "),
                          fmt::join(wanted.shape, ", ")));
     }
@@ -229,7 +230,8 @@ class PythonPlan : Immovable {
     if (array.device_type() == nb::device::cuda::value && array.device_id() != gpu_ordinal())
       refuse(fmt::format("is on GPU {}, but the plan is on GPU {}", array.device_id(), gpu_ordinal()));
     Coord strides = wanted.view.strides;
-    for (std::size_t i = 0; i < shape.size(); i++) strides[wanted.written[i]] = array.stride(i);
+    for (std::size_t i = 0; i < shape.size() && !both_are_empty; i++)
+      strides[wanted.written[i]] = array.stride(i);
     const bool is_ours =
         lie_alike(wanted.view.box, strides, wanted.view.strides) && own_array(array.data(), block);
     return {static_cast<std::byte*>(const_cast<void*>(static_cast<const void*>(array.data()))),

@@ -90,7 +90,7 @@ TEST(BadInput, Calls) {
   expect_refusal(fftbench_forward(plan, field + (is_last() ? 1 : 0), spectrum), "not aligned");
   expect_refusal(fftbench_forward(plan, is_last() ? spectrum : field, spectrum), "overlap");
   expect_refusal(fftbench_apply(plan, field, spectrum), "has no apply");
-  expect_refusal(fftbench_set_kernel(plan, field), "only the workload convolve");
+  expect_refusal(fftbench_set_kernel(plan, field), "only the workloads convolve and multiply");
   if (world_size() > 1) {
     expect_refusal(
         is_last() ? fftbench_inverse(plan, spectrum, field) : fftbench_forward(plan, field, spectrum),

@@ -410,7 +410,7 @@ def test_gpu_arrays_are_read_and_given_in_the_order_of_their_streams(has_stream)
             block, bins = scale * FIELD[plan.input_slices], scale * SPECTRUM[plan.output_slices]
             copy_on_gpu(x, block, to_gpu=True, stream=producer, waits=False)
             plan.forward(Unfinished(x), out)
-            assert_close(copy_on_gpu(out, np.empty_like(bins), to_gpu=False, stream=consumer), bins)
+            assert_close(copy_on_gpu(out, np.empty(bins.shape, complex), to_gpu=False, stream=consumer), bins)
 
 
 def test_gpu_views_are_taken_as_they_lie():

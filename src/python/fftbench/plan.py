@@ -137,7 +137,9 @@ class Plan(Blocks):
         mover = Plan(self._comm, whole, own, **keys)
         if self._comm.rank != root:
             x = mover._exported(mover._plan.empty(Block.input, False))
-        return mover._apply_once(x)
+        part = mover._apply_once(x)
+        is_empty = isinstance(part, np.ndarray) and part.size == 0
+        return part.reshape([axis.stop - axis.start for axis in own]) if is_empty else part
 
     def set_stream(self, stream: int) -> None:
         """Takes a cudaStream_t. Results are then ready in its order, and calls don't wait for them."""
