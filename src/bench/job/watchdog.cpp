@@ -34,10 +34,17 @@ void listen(double time_s) {
                   state.step.load(), activity_note(), culprit, state.timeout_s.load()));
 }
 
+// Up to a few milliseconds behind now_s, and cheap enough for inner loops.
+double coarse_now_s() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
+}
+
 class Watchdog final : public Watcher {
  public:
   const char* begin_wait(const char* step) override {
-    state.active_s = now_s();
+    state.active_s = coarse_now_s();
     return state.step.exchange(step);
   }
 
@@ -48,7 +55,7 @@ class Watchdog final : public Watcher {
 
   void made_progress() override {
     if (pulse == nullptr) return;
-    const double time_s = now_s();
+    const double time_s = coarse_now_s();
     progress_s = time_s;
     state.active_s.store(time_s, std::memory_order_relaxed);
     if (time_s - listened_s >= ProgressWatch::interval_s(state.timeout_s) || state.ending_signal != 0)

@@ -113,7 +113,7 @@ WatchdogThread::WatchdogThread() : watch_(pulse_, pulse_.rank(), pulse_.size()) 
   if (state.rank == 1 && pulse_.predecessor_host() == host_name() && kill(process, 0) == 0) {
     root_process = process;
   }
-  set_watcher(&watcher());
+  the_watcher = &watcher();
   sem_init(&wake, 0, 0);
   thread_ = std::thread(keep_watch);
   pulse = &pulse_;

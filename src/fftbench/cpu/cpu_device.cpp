@@ -23,14 +23,24 @@ void copy_rows(const HostBlock& from, const HostBlock& to, const Box& box) {
   });
 }
 
-// Calling a thread, and moving data to its cache, takes as long as transforming a small field.
-Index useful_threads(const Transform& step) {
-  constexpr Index bytes_for_a_thread = Index{256} << 10;
+Index moved_bytes(const Transform& step) {
   Index bytes = 0;
   for (const auto* side : {&step.source, &step.target}) {
     for (const View& view : *side) bytes += view.bytes();
   }
-  return std::max<Index>(bytes / bytes_for_a_thread, 1);
+  return bytes;
+}
+
+// Calling a thread, and moving data to its cache, takes as long as transforming a small field.
+Index useful_threads(const Transform& step) {
+  constexpr Index bytes_for_a_thread = Index{256} << 10;
+  return std::max<Index>(moved_bytes(step) / bytes_for_a_thread, 1);
+}
+
+// Reading the clock takes as long as a small item.
+Index items_between_looks(const Transform& step, const Work& work) {
+  constexpr Index bytes_between_looks = Index{128} << 10;
+  return ceil_div(work.item_count() * bytes_between_looks, std::max<Index>(moved_bytes(step), 1));
 }
 
 class CpuTask final : public Task {
@@ -41,10 +51,16 @@ class CpuTask final : public Task {
         work_(std::move(work)),
         pool_(pool),
         threads_(step != nullptr ? useful_threads(*step) : pool.size()),
-        between_items_(between_items) {}
+        look_period_(step != nullptr ? items_between_looks(*step, *work_) : 1),
+        between_items_([this, &between_items] {
+          if (--items_to_look_ > 0) return;
+          items_to_look_ = look_period_;
+          between_items();
+        }) {}
 
   void run(const Call& call) override {
     work_->bind(call.memory);
+    items_to_look_ = look_period_;
     pool_.run(*work_, std::span(call.memory.scratch, call.memory.scratch_bytes), between_items_, threads_);
   }
 
@@ -54,7 +70,9 @@ class CpuTask final : public Task {
   std::unique_ptr<Work> work_;
   ThreadTeam& pool_;
   Index threads_;
-  const std::function<void()>& between_items_;
+  Index look_period_;
+  Index items_to_look_ = 0;
+  std::function<void()> between_items_;
 };
 
 class CpuDevice final : public Device {

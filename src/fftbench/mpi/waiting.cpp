@@ -8,21 +8,14 @@
 namespace fftbench {
 namespace {
 
-Watcher* the_watcher = nullptr;
 thread_local bool yields_at_once = false;
 
 }  // namespace
 
-void set_watcher(Watcher* watcher) { the_watcher = watcher; }
-
 void set_yielding(bool yielding) { yields_at_once = yielding; }
 
-void report_progress() {
-  if (the_watcher != nullptr) the_watcher->made_progress();
-}
-
 Waiting::Waiting(const char* step)
-    : outer_step_(the_watcher != nullptr ? the_watcher->begin_wait(step) : nullptr), start_s_(now_s()) {}
+    : outer_step_(the_watcher != nullptr ? the_watcher->begin_wait(step) : nullptr) {}
 
 Waiting::~Waiting() {
   if (the_watcher != nullptr) the_watcher->end_wait(outer_step_);
@@ -30,8 +23,9 @@ Waiting::~Waiting() {
 
 void Waiting::poll() {
   constexpr double spin_s = 200e-6;
-  if (yields_at_once || now_s() - start_s_ > spin_s) sched_yield();
-  if (the_watcher != nullptr) the_watcher->still_waiting(start_s_);
+  if (!start_s_) start_s_ = now_s();
+  if (yields_at_once || now_s() - *start_s_ > spin_s) sched_yield();
+  if (the_watcher != nullptr) the_watcher->still_waiting(*start_s_);
 }
 
 void wait_all(const char* step, std::span<MPI_Request> requests) {

@@ -3,28 +3,13 @@
 
 #include <mpi.h>
 
+#include <optional>
 #include <span>
 
 #include "support/immovable.h"
+#include "support/watcher.h"
 
 namespace fftbench {
-
-// The command's watchdog. The library alone has none, and waits as long as MPI would.
-class Watcher {
- public:
-  virtual ~Watcher() = default;
-
-  // Returns the step of the wait that this one lies in, for end_wait.
-  virtual const char* begin_wait(const char* step) = 0;
-  virtual void end_wait(const char* outer_step) = 0;
-
-  // It may move `start_s` on, past a time in which the rank was suspended.
-  virtual void still_waiting(double& start_s) = 0;
-  virtual void made_progress() = 0;
-};
-
-// Call it while no other thread waits.
-void set_watcher(Watcher* watcher);
 
 // Marks a wait for other ranks. It allocates nothing, and `step` must outlive it.
 //
@@ -40,7 +25,7 @@ class Waiting : Immovable {
 
  private:
   const char* outer_step_;
-  double start_s_;
+  std::optional<double> start_s_;  // Of the first poll, which most waits never come to.
 };
 
 template <class Done>
@@ -50,9 +35,6 @@ void wait_until(const char* step, Done&& done) {
 }
 
 void wait_all(const char* step, std::span<MPI_Request> requests);
-
-// Tells waiting ranks that this one is busy and not stuck. Call it often in long local work; it is cheap.
-void report_progress();
 
 // Whether this thread's waits give up the core at once, as they must where ranks outnumber cores.
 void set_yielding(bool yielding);
