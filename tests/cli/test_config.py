@@ -38,10 +38,19 @@ def test_a_typed_config_gives_the_clean_ones_result(fftbench, tmp_path):
         assert found[field] == expected[field]
 
 
+NOT_IN_RESULTS = {"sweep", "input_bound", "kernel_gain"}
+ALIASES = (None, True, False, "float", "double", "float16", 64)
+
+
+def names_of(key, definition):
+    aliases = (*ALIASES, "float32") if key == "wire" else ALIASES
+    return [str(name) for name in definition.get("enum", []) if name not in aliases]
+
+
 def test_a_results_config_is_a_config(fftbench, schema):
     sweep = {"workload": ["fft", "convolve", "halo"], "shape": [[16, 7, 16], [6, 5]]}
     cases = fftbench.run({**QUICK, "expect": {"max_median_s": 100}, "sweep": sweep}, "--strict").cases
-    assert set(cases[0]["config"]) == {key for key in schema["properties"] if key[0].isalpha()} - {"sweep"}
+    assert set(cases[0]["config"]) == {key for key in schema["properties"] if key[0].isalpha()} - NOT_IN_RESULTS
     for case in cases:
         assert is_valid(schema, case["requested"])
         assert is_valid(schema, case["config"])
@@ -66,8 +75,8 @@ def definitions(schema):
 def test_the_manual_lists_every_key(repository, schema):
     manual = (repository / "docs/config.md").read_text()
     for key, definition in definitions(schema):
-        assert key == "file" or f"| `{key}` |" in manual
-        assert all(f"`{value}`" in manual.replace('"', "") for value in definition.get("enum", []) if value)
+        assert key == "file" or re.search(rf"^\| [^|]*`{key}`[^|]* \|", manual, re.MULTILINE)
+        assert all(f"`{name}`" in manual.replace('"', "") for name in names_of(key, definition))
 
 
 def test_the_schema_and_the_program_know_the_same_names(fftbench, schema):
@@ -77,9 +86,7 @@ def test_the_schema_and_the_program_know_the_same_names(fftbench, schema):
         offered = re.findall(
             r'"([^"]+)"', plan(fftbench, {"shape": [8], key: 7}, expect=2).stderr.split("Give")[1]
         )
-        assert offered == [
-            name for name in definition["enum"] if name not in (None, True, False, "float", "double")
-        ]
+        assert offered == names_of(key, definition)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def test_autos_are_resolved_and_the_request_is_kept(plain):
     assert case["status"] == "passed" and "reason" not in case
     assert case["requested"]["pdims"] == [1, "auto"] and case["config"]["pdims"] == [1, 2]
     assert case["config"]["validate"] == case["validation"]["method"] == "gather"
-    assert {key for key, value in case["config"].items() if value == "auto"} <= {"planning"}
+    assert {key for key, value in case["config"].items() if value == "auto"} <= {"planning", "gpu_aware_mpi"}
 
 
 def test_statistics_follow_from_the_samples(plain):

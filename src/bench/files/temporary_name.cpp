@@ -2,14 +2,14 @@
 
 #include <unistd.h>
 
-#include <list>
 #include <mutex>
+#include <vector>
 
 namespace fftbench {
 namespace {
 
 std::recursive_mutex temporary_names_mutex;  // A failed allocation ends the job, even under this lock.
-std::list<const TemporaryName*> temporary_names;
+constinit std::vector<const TemporaryName*> temporary_names;  // That can be before main.
 
 }  // namespace
 
@@ -21,7 +21,7 @@ TemporaryName::TemporaryName(std::string path) : path_(std::move(path)) {
 TemporaryName::~TemporaryName() {
   const std::scoped_lock lock(temporary_names_mutex);
   unlink(path_.c_str());
-  temporary_names.remove(this);
+  std::erase(temporary_names, this);
 }
 
 void remove_temporary_files() {

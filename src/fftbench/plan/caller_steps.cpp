@@ -101,13 +101,20 @@ void add_steps_between(const Array& source, const Chain& chain, const Array& res
     builder.fence();
   }
   add_chain_steps(chain, builder);
+  const bool has_components =
+      builder.problem.workload == Workload::gradient && result.buffer == output_buffer;
   if (result.is_in_boxes()) {
+    // The codec computes with all that it sends.
+    if (has_components && builder.problem.codes_messages()) {
+      const View sent = last.view(builder.rank);
+      builder.reserve(sent.buffer, sent.offset + sent.span_bytes());
+      clear_flat_components(chain, sent, builder);
+    }
     add_reshape(last, result, builder);
   } else if (has_bricks) {
     builder.fence();
   }
-  if (builder.problem.workload == Workload::gradient && result.buffer == output_buffer)
-    clear_flat_components(chain, result.view(builder.rank), builder);
+  if (has_components) clear_flat_components(chain, result.view(builder.rank), builder);
 }
 
 View kernel_view(const Array& padded, const Problem& problem, int rank) {

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "plan/plan.h"
+#include "plan/simulator/simulator.h"
 
 namespace fftbench::testing {
 namespace {
@@ -72,6 +73,7 @@ class Caller {
 void add_callers_arrays(Problem& problem, const Strategy& strategy, unsigned seed) {
   Caller caller(strategy.grid, seed);
   const bool is_halo = problem.workload == Workload::halo;
+  fit_factor(problem);
   problem.adjoint = caller.one_in(2);
   problem.batch_last = caller.one_in(4);
   problem.ends_nest = is_halo && !problem.in_place && caller.one_in(2);

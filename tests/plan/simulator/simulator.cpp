@@ -417,12 +417,15 @@ Outcome simulate_plain(const Problem& problem, Job& job, const Field& kernel, un
 
 }  // namespace
 
+void fit_factor(Problem& problem) {
+  if (problem.workload != Workload::multiply) return;
+  problem.kernel_shape = spectrum_shape(problem);
+  problem.kernel_shape[batch_dim] = 1;
+}
+
 Outcome simulate(Problem problem, const Strategy& strategy, const Topology& topology, unsigned seed,
                  Device* device) {
-  if (problem.workload == Workload::multiply) {
-    problem.kernel_shape = spectrum_shape(problem);
-    problem.kernel_shape[batch_dim] = 1;
-  }
+  fit_factor(problem);
   const Field kernel = random_field(problem.kernel_shape, !problem.kernel_element().complex, seed + 1);
   const std::unique_ptr<Device> cpu = make_cpu_device(strategy, nullptr);
   if (device == nullptr) device = cpu.get();

@@ -25,4 +25,7 @@ double wire_error(const Problem& problem);
 
 std::string describe(const Problem& problem, const Strategy& strategy);
 
+// Gives the factor of multiply the one shape that it can have.
+void fit_factor(Problem& problem);
+
 }  // namespace fftbench::testing
