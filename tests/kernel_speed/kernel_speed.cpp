@@ -26,15 +26,17 @@ double seconds_of(int repeats, const Run& run) {
 
 // Each addition waits for the one before.
 double cycle_seconds() {
-  Index sum = 0;
-  Index one = 1;
-  const auto add_twice = [&] {
-    for (int i = 0; i < 2; i++) {
+  constexpr int additions = 4096;
+  const auto add_all = [] {
+    Index sum = 0;
+    Index one = 1;
+#pragma GCC unroll 16
+    for (int i = 0; i < additions; i++) {
       sum += one;
       asm volatile("" : "+r"(sum), "+r"(one));
     }
   };
-  return seconds_of(10000, add_twice) / 2;
+  return seconds_of(5, add_all) / additions;
 }
 
 struct Trial {
