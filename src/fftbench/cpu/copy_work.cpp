@@ -12,6 +12,18 @@ namespace {
 constexpr Index item_bytes = Index{256} << 10;
 constexpr Index shortest_streamed_run_bytes = 1024;
 
+constexpr Index longest_short_run_bytes = 64;
+constexpr Index piece_bytes = 8;
+
+// A call of memcpy for each would take longer than the copy.
+void copy_short_runs(std::byte* to, const std::byte* from, Converter::Pitches pitches, Index bytes,
+                     Index runs) {
+  for (Index at = 0; at < bytes; at += piece_bytes) {
+    for (Index i = 0; i < runs; i++)
+      std::memcpy(to + i * pitches.to + at, from + i * pitches.from + at, piece_bytes);
+  }
+}
+
 template <class Real>
 void add(std::byte* to, const std::byte* from, Index count) {
   for (Index i = 0; i < count; i++) reinterpret_cast<Real*>(to)[i] += reinterpret_cast<const Real*>(from)[i];
@@ -50,29 +62,37 @@ class RunWork : public Work {
         run_(run),
         item_elements_(item_bytes / target.element.bytes()) {
     if (run < item_elements_) item_elements_ -= item_elements_ % run;
+    for (Index inner = 1; across_ > 0 && inner * target.box.extent(across_) <= run; across_--)
+      inner *= target.box.extent(across_);
   }
 
   Index item_count() const override { return ceil_div(target_.box.count(), item_elements_); }
   void bind(const Memory& memory) override { target_.data = memory.address(target_view_); }
 
  protected:
-  // Calls visit(position in C order, target, elements).
+  // Calls visit(position in C order, target, elements, runs) for runs that follow each other at one pitch.
   template <class Visit>
-  void for_each_run_of(Index item, Visit&& visit) const {
+  void for_runs_of(Index item, Visit&& visit) const {
     const Index end = std::min((item + 1) * item_elements_, target_.box.count());
     for (Index position = item * item_elements_; position < end;) {
+      const Coord at = index_at(target_.box, position);
       const Index count = std::min(end - position, run_ - position % run_);
-      visit(position, target_.at(index_at(target_.box, position)), count);
-      position += count;
+      const Index runs =
+          count < run_ ? 1 : std::min((end - position) / run_, target_.box.hi[across_] - at[across_]);
+      visit(position, target_.at(at), count, runs);
+      position += count * runs;
     }
   }
 
   const Element& element() const { return target_.element; }
+  Index pitch_of(const HostBlock& block) const { return block.strides[across_] * element().bytes(); }
+  Index target_pitch() const { return pitch_of(target_); }
 
  private:
   View target_view_;
   HostBlock target_;
   Index run_;
+  int across_ = inner_dim;  // Along which runs follow each other.
   Index item_elements_;
 };
 
@@ -93,11 +113,16 @@ class CopyWork final : public RunWork {
   }
 
   void run(Index item, std::byte* /*scratch*/) const override {
-    for_each_run_of(item, [&](Index position, std::byte* to, Index count) {
+    const Converter::Pitches pitches{target_pitch(), pitch_of(source_)};
+    for_runs_of(item, [&](Index position, std::byte* to, Index count, Index runs) {
       const std::byte* from = source_.at(index_at(source_.box, position));
+      const Index bytes = count * element().bytes();
+      if (!adds_ && convert_.is_plain_copy() && bytes <= longest_short_run_bytes && bytes % piece_bytes == 0)
+        return copy_short_runs(to, from, pitches, bytes, runs);
       const Index scalars = count * element().components();
-      if (!adds_) return convert_(to, from, scalars);
-      (element().scalar == Scalar::float32 ? add<float> : add<double>)(to, from, scalars);
+      const auto add_run = element().scalar == Scalar::float32 ? add<float> : add<double>;
+      for (Index i = 0; i < runs; i++, to += pitches.to, from += pitches.from)
+        adds_ ? add_run(to, from, scalars) : convert_(to, from, scalars);
     });
     convert_.finish();
   }
@@ -212,8 +237,8 @@ class ClearWork final : public RunWork {
   using RunWork::RunWork;
 
   void run(Index item, std::byte* /*scratch*/) const override {
-    for_each_run_of(item, [&](Index /*position*/, std::byte* to, Index count) {
-      std::memset(to, 0, count * element().bytes());
+    for_runs_of(item, [&](Index /*position*/, std::byte* to, Index count, Index runs) {
+      for (Index i = 0; i < runs; i++) std::memset(to + i * target_pitch(), 0, count * element().bytes());
     });
   }
 };

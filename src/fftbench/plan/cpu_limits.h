@@ -50,9 +50,21 @@ inline Index cpu_narrow_planes_bytes(const Pass& inner, const Pass& outer) {
   return 128 * inner.bins() * outer.length;
 }
 
+constexpr Index cpu_most_narrow_bins = 20;
+
 // Whether planes go faster one to a lane than row by row. The two ways tie at about 25 bins.
 inline bool cpu_planes_are_narrow(const Pass& inner, const Pass& outer, Index planes) {
-  return planes >= 16 && inner.bins() <= 20 && cpu_narrow_planes_bytes(inner, outer) <= Index{17} << 20;
+  return planes >= 16 && inner.bins() <= cpu_most_narrow_bins &&
+         cpu_narrow_planes_bytes(inner, outer) <= Index{17} << 20;
+}
+
+// Whether planes that are cut after that many rows are as fast as whole ones. Of the kernels for narrow
+// planes only the sweeps take parts, and each part must fill a vector.
+inline bool cpu_takes_planes_in_parts(const Pass& inner, const Pass& outer, Index rows) {
+  constexpr Index vector_elements = 8;
+  const bool can_sweep = inner.length % 2 == 0 && is_smooth(inner.length) && is_smooth(outer.length);
+  return inner.bins() > cpu_most_narrow_bins ||
+         (can_sweep && std::min(rows, outer.length - rows) * inner.bins() >= vector_elements);
 }
 
 // Per thread. The panel of a single pass shares the L2 cache with the strip that it came from, and with the

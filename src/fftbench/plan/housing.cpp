@@ -1,5 +1,7 @@
 #include "plan/housing.h"
 
+#include "plan/cpu_limits.h"
+
 #include "plan/slots.h"
 
 namespace fftbench {
@@ -112,6 +114,7 @@ void house_spectrum_in_field(Chain& chain, const Strategy& strategy) {
   if (spill.rows == 0 || !std::ranges::all_of(chain, takes_parts) ||
       (chain.front().leg.passes.size() == 2 && chain.front().leg.passes.back().dim != 2))
     return;
+  if (!cpu_takes_planes_in_parts(passes.front(), passes.back(), spill.rows)) return;
   const int buffer = field.buffer;
   runs.front().change(chain, [&](Array& array) {
     array.buffer = buffer;
