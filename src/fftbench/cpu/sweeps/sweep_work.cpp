@@ -226,16 +226,15 @@ bool can_sweep(const Lines& lines, const simd::SweepKernels& kernels) {
          is_whole(lines, lines.target);
 }
 
-// Memory is slow in short runs, and more so for streamed stores. So the panel of long lines outgrows the L2
-// cache.
+// Memory is slow in short runs. So a panel that can't have long ones within the L2 cache outgrows it.
 Index strip_bytes(const ItemShape& shape) {
   constexpr Index widest = 2048;
-  constexpr Index shortest_run = 512;
-  constexpr Index largest_panel = 4194304;
+  constexpr Index shortest_run = 1024;
+  constexpr Index largest_panel = Index{4} << 20;
   const Index length = shape.last.length;
   if (!shape.fetches) return std::clamp<Index>(l1_cache_bytes() / 2 / length, simd::fetch_bytes, widest);
-  const Index narrowest = std::min(shape.streams ? 2 * shortest_run : shortest_run, largest_panel / length);
-  return std::clamp<Index>(l2_cache_bytes() / (shape.streams ? 1 : 4) / length, narrowest, widest);
+  const Index fitting = l2_cache_bytes() / 4 / length;
+  return std::min(fitting >= shortest_run ? fitting : largest_panel / length, widest);
 }
 
 void add_strips(const Lines& lines, ItemShape shape, std::vector<ItemShape>& shapes) {
