@@ -263,7 +263,8 @@ def test_workloads_in_an_open_box_have_their_adjoints():
         slope = alone.apply(force, adjoint=True)
     with fj.Plan(sharding, SHAPE, "float64", **keys) as plan:
         check(plan.apply(put(FIELD, sharding)), force)
-        check(jax.grad(lambda x: jnp.sum(plan.apply(x) ** 2) / 2)(put(FIELD, sharding)), slope, sharding)
+        gradient = jax.jit(jax.grad(lambda x: jnp.sum(plan.apply(x) ** 2) / 2))
+        check(gradient(put(FIELD, sharding)), slope, sharding)
 
 
 def test_independent_transforms_keep_one_order():
@@ -316,7 +317,7 @@ def test_tracing_and_compiling_do_not_communicate():
         (lambda: fj.rfftn(FIELD, in_place=True), "Remove in_place"),
         (lambda: jax.jit(fj.rfftn)(put(FIELD, on("a", kind=AxisType.Auto))), "Pass sharding="),
         (lambda: fj.Plan(on("a"), SHAPE, "float32").forward(FIELD), "float64, but the plan takes float32"),
-        (lambda: fj.Plan(on("a"), SHAPE, "float64", workload="convolve").apply(FIELD), "takes a kernel"),
+        (lambda: fj.Plan(on("a"), SHAPE, "float64", workload="convolve").apply(FIELD), "take a kernel"),
     ],
 )
 def test_refusals(call, message):

@@ -19,7 +19,6 @@ from jax.sharding import (
     NamedSharding,
     PartitionSpec,
     Sharding,
-    SingleDeviceSharding,
 )
 from jax.typing import ArrayLike, DTypeLike
 
@@ -140,7 +139,7 @@ class Plan:
     def scatter(self, x: ArrayLike | None, root: int = 0, which: str = "input") -> jax.Array:
         """The reverse. Only `root`'s array is read."""
         end = self._end(which)
-        alone = SingleDeviceSharding(jax.local_devices()[0])
+        alone = jax.sharding.make_single_device_sharding(jax.local_devices()[0])
         return scatter(x, end, alone if self._mesh.empty else NamedSharding(self._mesh, end.spec), root)
 
     def close(self) -> None:
