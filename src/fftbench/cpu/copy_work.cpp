@@ -29,27 +29,54 @@ void add(std::byte* to, const std::byte* from, Index count) {
   for (Index i = 0; i < count; i++) reinterpret_cast<Real*>(to)[i] += reinterpret_cast<const Real*>(from)[i];
 }
 
+// A vector of words, which are only moved.
 template <std::size_t Bytes>
-using Word =
-    std::conditional_t<Bytes == 4, float, std::conditional_t<Bytes == 8, double, std::array<double, 2>>>;
+struct Words;
+template <>
+struct Words<4> {
+  using Vector = float __attribute__((vector_size(16)));
+};
+template <>
+struct Words<8> {
+  using Vector = double __attribute__((vector_size(16)));
+};
+template <>
+struct Words<16> {
+  using Vector = std::array<Words<8>::Vector, 1>;
+};
 
-// With a fixed batch, compilers make shuffles of these two.
-template <int Batch, std::size_t Bytes>
-void separate(void* rows, Index pitch, const void* mixed, Index count) {
-  auto* __restrict to = static_cast<Word<Bytes>*>(rows);
-  const auto* __restrict from = static_cast<const Word<Bytes>*>(mixed);
-  for (int member = 0; member < Batch; member++) {
-    for (Index i = 0; i < count; i++) std::memcpy(to + member * pitch + i, from + i * Batch + member, Bytes);
+// Between a row with the batch interleaved, and a row for each member. With a fixed batch and whole vectors,
+// compilers make shuffles of it.
+template <int Batch, std::size_t Bytes, bool Separates>
+void shuffle_row(std::byte* to, const std::byte* from, Index pitch, Index count) {
+  using Vector = typename Words<Bytes>::Vector;
+  constexpr int lanes = sizeof(Vector) / Bytes;
+  const auto offset = [&](bool is_mixed, Index i, int vector) {
+    return Index{Bytes} * (is_mixed ? i * Batch + vector * lanes : vector * pitch + i);
+  };
+  Index i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    Vector loaded[Batch];
+#pragma GCC unroll 4
+    for (int v = 0; v < Batch; v++) std::memcpy(&loaded[v], from + offset(Separates, i, v), sizeof(Vector));
+#pragma GCC unroll 4
+    for (int v = 0; v < Batch; v++) {
+      Vector shuffled{};
+#pragma GCC unroll 4
+      for (int lane = 0; lane < lanes; lane++) {
+        const int mixed = Separates ? lane * Batch + v : v * lanes + lane;
+        shuffled[lane] =
+            Separates ? loaded[mixed / lanes][mixed % lanes] : loaded[mixed % Batch][mixed / Batch];
+      }
+      std::memcpy(to + offset(!Separates, i, v), &shuffled, sizeof(Vector));
+    }
   }
-}
-
-template <int Batch, std::size_t Bytes>
-void interleave(void* mixed, const void* rows, Index pitch, Index count) {
-  auto* __restrict to = static_cast<Word<Bytes>*>(mixed);
-  const auto* __restrict from = static_cast<const Word<Bytes>*>(rows);
-  for (Index i = 0; i < count; i++) {
-    for (int member = 0; member < Batch; member++)
-      std::memcpy(to + i * Batch + member, from + member * pitch + i, Bytes);
+  for (; i < count; i++) {
+    for (int member = 0; member < Batch; member++) {
+      const Index mixed = Index{Bytes} * (i * Batch + member);
+      const Index apart = offset(false, i, member);
+      std::memcpy(to + (Separates ? apart : mixed), from + (Separates ? mixed : apart), Bytes);
+    }
   }
 }
 
@@ -147,7 +174,11 @@ class StridedWork final : public Work {
         clears_(!source),
         adds_(adds),
         rows_(with_range(with_range(whole(target.box.extents()), batch_dim, 0, 1), inner_dim, 0, 1)),
-        item_rows_(ceil_div(item_bytes, target.bytes() / rows_.count())) {}
+        item_rows_(ceil_div(item_bytes, target.bytes() / rows_.count())) {
+    choose_shuffle<2>();
+    choose_shuffle<3>();
+    choose_shuffle<4>();
+  }
 
   Index item_count() const override { return ceil_div(rows_.count(), item_rows_); }
 
@@ -157,14 +188,22 @@ class StridedWork final : public Work {
   }
 
   void run(Index item, std::byte* /*scratch*/) const override {
-    for (Index row = item * item_rows_; row < std::min((item + 1) * item_rows_, rows_.count()); row++) {
+    constexpr int across = inner_dim - 1;
+    const Index end = std::min((item + 1) * item_rows_, rows_.count());
+    for (Index row = item * item_rows_; row < end;) {
       const Coord at = index_at(rows_, row);
-      const auto first = [&](const HostBlock& block) {
-        return reinterpret_cast<Value*>(block.data) + offset_of({}, block.strides, at);
-      };
-      if (!shuffle<2>(first(target_), first(source_)) && !shuffle<3>(first(target_), first(source_)) &&
-          !shuffle<4>(first(target_), first(source_)))
-        move(first(target_), first(source_));
+      const Index count = std::min(end - row, rows_.hi[across] - at[across]);
+      Value* to = reinterpret_cast<Value*>(target_.data) + offset_of({}, target_.strides, at);
+      const Value* from = reinterpret_cast<Value*>(source_.data) + offset_of({}, source_.strides, at);
+      for (Index i = 0; i < count; i++, to += target_.strides[across], from += source_.strides[across]) {
+        if (shuffle_ == nullptr) {
+          move(to, from);
+        } else {
+          shuffle_(reinterpret_cast<std::byte*>(to), reinterpret_cast<const std::byte*>(from), member_pitch_,
+                   target_.box.extent(inner_dim));
+        }
+      }
+      row += count;
     }
   }
 
@@ -183,20 +222,18 @@ class StridedWork final : public Work {
   }
 
   template <int Batch>
-  bool shuffle(Value* to, const Value* from) const {
+  void choose_shuffle() {
     const auto interleaves = [](const HostBlock& block) {
       return block.strides[batch_dim] == 1 && block.strides[inner_dim] == Batch;
     };
-    if (clears_ || adds_ || scale_ != 1 || target_.box.extent(batch_dim) != Batch) return false;
-    const Index count = target_.box.extent(inner_dim);
+    if (clears_ || adds_ || scale_ != 1 || target_.box.extent(batch_dim) != Batch) return;
     if (interleaves(source_) && target_.strides[inner_dim] == 1) {
-      separate<Batch, sizeof(Value)>(to, target_.strides[batch_dim], from, count);
+      shuffle_ = shuffle_row<Batch, sizeof(Value), true>;
+      member_pitch_ = target_.strides[batch_dim];
     } else if (interleaves(target_) && source_.strides[inner_dim] == 1) {
-      interleave<Batch, sizeof(Value)>(to, from, source_.strides[batch_dim], count);
-    } else {
-      return false;
+      shuffle_ = shuffle_row<Batch, sizeof(Value), false>;
+      member_pitch_ = source_.strides[batch_dim];
     }
-    return true;
   }
 
   std::array<View, 2> views_;
@@ -207,6 +244,8 @@ class StridedWork final : public Work {
   bool adds_;
   Box rows_;  // The first index of each, from 0.
   Index item_rows_;
+  void (*shuffle_)(std::byte* to, const std::byte* from, Index pitch, Index count) = nullptr;
+  Index member_pitch_ = 0;
 };
 
 std::unique_ptr<Work> make_strided_work(const std::optional<View>& source, const View& target, double scale,

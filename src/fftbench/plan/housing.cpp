@@ -1,7 +1,6 @@
 #include "plan/housing.h"
 
 #include "plan/cpu_limits.h"
-
 #include "plan/slots.h"
 
 namespace fftbench {
@@ -95,6 +94,18 @@ void respect_ends(Chain& chain, const Strategy& strategy, bool ends_overlap) {
   }
 }
 
+void keep_batch_interleaved(Chain& chain) {
+  const Trip& first = chain.front();
+  if (chain.size() != 2 || first.from.interleaved == 0 || first.action != Action::inverse ||
+      first.leg.passes.size() != 1 || first.leg.passes.front().dim == inner_dim ||
+      first.to.buffer != work_buffer || std::ranges::any_of(chain, &Trip::sends_messages))
+    return;
+  change_array(chain, 1, [batch = first.from.interleaved](Array& array) {
+    array.end = std::make_shared<End>();
+    array.interleaved = batch;
+  });
+}
+
 void house_spectrum_in_field(Chain& chain, const Strategy& strategy) {
   const Trip& last = chain.back();
   const Array& field = last.to;
@@ -103,7 +114,8 @@ void house_spectrum_in_field(Chain& chain, const Strategy& strategy) {
   const Index plane = field.shape[2] * field.shape[inner_dim];
   if (strategy.device != DeviceKind::cpu || runs.size() != 1 || last.from.buffer != work_buffer ||
       chain.front().from.buffer == field.buffer || !field.is_fixed || field.has_callers_layout() ||
-      std::ranges::any_of(chain, &Trip::sends_messages) || !can_reach(chain, runs.front(), field, strategy))
+      last.from.has_callers_layout() || std::ranges::any_of(chain, &Trip::sends_messages) ||
+      !can_reach(chain, runs.front(), field, strategy))
     return;
   if (passes.size() != 2 || !passes.front().real || passes.back().dim != 2 || plane % 2 != 0) return;
   // Only the trips of whole planes can take a plane in two parts, and those along the first axis.

@@ -13,6 +13,9 @@ void shield_private_ends(Chain& chain, const Strategy& strategy);
 // Where the two ends overlap in any but the plan's own way, none stays.
 void respect_ends(Chain& chain, const Strategy& strategy, bool ends_overlap);
 
+// A first trip across the rows needs no gathering if its target interleaves the batch as its source does.
+void keep_batch_interleaved(Chain& chain);
+
 // Spares the work buffer of a chain that ends in a real field: see Spill.
 void house_spectrum_in_field(Chain& chain, const Strategy& strategy);
 

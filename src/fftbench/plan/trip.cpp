@@ -237,6 +237,7 @@ class ChainMaker {
   Chain placed(Chain chain) const {
     place_chain(chain, problem_.in_place);
     respect_ends(chain, strategy_, ends_overlap_);
+    keep_batch_interleaved(chain);
     if (!ends_overlap_) house_spectrum_in_field(chain, strategy_);
     align_work_rows(chain, strategy_);
     stagger_planes(chain, problem_, strategy_);
