@@ -28,4 +28,5 @@ add_custom_target(fftbench_build_info
   BYPRODUCTS ${build_info}
   VERBATIM)
 target_sources(fftbench_bench PRIVATE ${build_info})
+set_source_files_properties(${build_info} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(fftbench_bench fftbench_build_info)

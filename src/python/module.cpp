@@ -115,8 +115,8 @@ class PythonPlan : Immovable {
   ~PythonPlan() {
     if (!plan_ || plan_->world().size() == 1) return;
     plan_->abandon();
-    static_cast<void>(
-        new std::shared_ptr(std::move(plan_)));  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
+    static_cast<void>(new (std::nothrow) std::shared_ptr(
+        std::move(plan_)));  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
   }
 
   void close() {

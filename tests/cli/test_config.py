@@ -50,7 +50,9 @@ def names_of(key, definition):
 def test_a_results_config_is_a_config(fftbench, schema):
     sweep = {"workload": ["fft", "convolve", "halo"], "shape": [[16, 7, 16], [6, 5]]}
     cases = fftbench.run({**QUICK, "expect": {"max_median_s": 100}, "sweep": sweep}, "--strict").cases
-    assert set(cases[0]["config"]) == {key for key in schema["properties"] if key[0].isalpha()} - NOT_IN_RESULTS
+    assert (
+        set(cases[0]["config"]) == {key for key in schema["properties"] if key[0].isalpha()} - NOT_IN_RESULTS
+    )
     for case in cases:
         assert is_valid(schema, case["requested"])
         assert is_valid(schema, case["config"])

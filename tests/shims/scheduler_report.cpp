@@ -16,6 +16,6 @@ extern "C" FILE* fopen64(const char* filename, const char* modes) {
   const std::chrono::duration<double, std::nano> now = std::chrono::steady_clock::now().time_since_epoch();
   FILE* file = std::tmpfile();
   std::fprintf(file, "0 %.0f\n", std::strtod(share, nullptr) * now.count());
-  std::rewind(file);
+  std::fseek(file, 0, SEEK_SET);
   return file;
 }

@@ -92,7 +92,7 @@ void CalledPlan::set_kernel(const Source& kernel) {
   plan_.world().together([&] { wipe(view); });
 }
 
-void CalledPlan::call(ProgramId program, CallOptions options) {
+void CalledPlan::call(ProgramId program, const CallOptions& options) {
   const auto array = [&](const View& view) {
     return CallerArray{memory_.address(view),
                        arrays_ == Arrays::ghosts ? std::optional(view.strides) : std::nullopt};

@@ -63,7 +63,7 @@ class CalledPlan : Immovable {
 
  private:
   void allocate_arrays();
-  void call(ProgramId program, CallOptions options);
+  void call(ProgramId program, const CallOptions& options);
   void wipe(const Memory& memory, int role, const Buffer& buffer);
   void move_strided(const HostBlock& block, const View& view, bool stores);
 

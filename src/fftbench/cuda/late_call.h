@@ -35,7 +35,9 @@ struct LateCall<Library, Name, Result(Parameters...)> {
 // Within our namespace, this object hides the library's function. The name is quoted in a second step, since
 // CUDA's headers rename some functions by macros.
 #define FFTBENCH_QUOTED(name) #name
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FFTBENCH_LATE_CALL(library, name) \
   inline constexpr LateCall<library, FFTBENCH_QUOTED(name), decltype(::name)> name {}
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace fftbench

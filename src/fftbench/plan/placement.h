@@ -7,6 +7,6 @@
 namespace fftbench {
 
 Box input_box(const Problem& problem, const Strategy& strategy, int rank);
-Box output_box(const Problem& problem, const Strategy& strategy, int rank);
+Box output_box(const Problem& asked, const Strategy& strategy, int rank);
 
 }  // namespace fftbench

@@ -196,7 +196,6 @@ class ChainMaker {
   // The last forward pass, the multiplication and the first inverse pass are one trip. The way back mirrors
   // the way that a field of the output's shape would take.
   Chain filter_chain() const {
-    const bool has_kernel = problem_.has_kernel();
     Array result = on_chain(ends_.output);
     result.shape[batch_dim] = problem_.shape[batch_dim];
     Chain chain = forward_chain(problem_, strategy_, route_, on_chain(ends_.input));

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 # The third operation of a plan with a kernel: that one's gradient, from the field and the result's gradient.
+_KERNEL_GRADIENTS: dict[str, type[Correlation | SpectralProduct]] = {
+    "convolve": Correlation,
+    "multiply": SpectralProduct,
+}
 _CORRELATE = "correlate"
 
 
@@ -117,7 +121,7 @@ class Plan:
         self.config = plan.config
         self.input_slices, self.output_slices = plan.input_slices, plan.output_slices
         self._workload = workload = word(self.config.get("workload", "fft"))
-        gradient = {"convolve": Correlation, "multiply": SpectralProduct}.get(workload)
+        gradient = _KERNEL_GRADIENTS.get(workload)
         self.kernel_slices = plan.kernel_slices if gradient else ()
         spectrum = field if word(self.config.get("transform")) == "r2r" else complex_dtype(field)
         self._shapes = tuple(map(extents, (self.input_slices, self.output_slices, self.kernel_slices)))
@@ -126,7 +130,7 @@ class Plan:
             spectrum if workload == "fft" else field,
             spectrum if workload == "multiply" else field,
         )
-        self._correlation = gradient and gradient(comm, plan, field)
+        self._correlation = gradient(comm, plan, field) if gradient else None
         self._device = "cpu" if self.config["device"] == "cpu" else "cuda"
         self._name = register(self._execute)
 
