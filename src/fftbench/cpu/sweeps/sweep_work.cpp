@@ -339,6 +339,13 @@ std::vector<ItemShape> sweep_shapes(const Lines& lines) {
   (lines.passes.size() == 2 ? add_planes
    : lines.dim == inner_dim ? add_rows
                             : add_strips)(lines, shape, shapes);
+  // Plain stores overlap with the arithmetic, which wins where that is slow.
+  if (!shapes.empty() && shapes.front().streams) {
+    ItemShape plain = shapes.front();
+    plain.streams = false;
+    plain.fetches_target = true;
+    shapes.push_back(std::move(plain));
+  }
   return shapes;
 }
 
