@@ -37,6 +37,7 @@ Side summarize_side(const std::vector<JobSamples>& jobs) {
   // For normal noise, a median's standard error is this times the interquartile range, over sqrt(n).
   // Quartiles ignore the odd sample that the system interrupted.
   constexpr double error_per_range = 0.929;
+  constexpr double most_held_up = 0.165;  // Two sides then explain up to 39%.
   Side side;
   for (const JobSamples& job : jobs) {
     std::vector<double> samples = job.times_s;
@@ -47,7 +48,10 @@ Side summarize_side(const std::vector<JobSamples>& jobs) {
     side.variance += error * error / count;
     side.freedom += count - 1;
     side.disturbance = std::max(side.disturbance, job.disturbance);
-    side.unrest = std::max(side.unrest, error / 2 - std::log1p(-std::min(job.disturbance, 0.9)) * 2);
+    // A host that is shared holds most samples well above the best, and by another amount in each job.
+    const double held_up = std::min(2 * (side.medians.back() - std::log(samples.front())), most_held_up);
+    side.unrest =
+        std::max({side.unrest, held_up, error / 2 - std::log1p(-std::min(job.disturbance, 0.9)) * 2});
   }
   std::sort(side.medians.begin(), side.medians.end());
   side.variance /= side.jobs() * side.jobs();
