@@ -26,11 +26,13 @@ struct NoisyMachine {
     return all;
   }
 
-  int slower_in_1000(double factor, double threshold) {
+  int slower_in_1000(double factor, double threshold) { return in_1000(Trend::slower, factor, threshold); }
+
+  int in_1000(Trend trend, double factor, double threshold) {
     int count = 0;
     for (int i = 0; i < 1000; i++) {
       const std::vector<JobSamples> before = run(1);
-      count += trend_of(estimate_change(before, run(factor)), threshold) == Trend::slower ? 1 : 0;
+      count += trend_of(estimate_change(before, run(factor)), threshold) == trend ? 1 : 0;
     }
     return count;
   }
@@ -49,8 +51,15 @@ TEST(Change, NoiseSeldomPassesForASlowdown) {
 }
 
 TEST(Change, ThirtyPercentIsFound) {
-  EXPECT_GT((NoisyMachine{1, 0, 0.1}.slower_in_1000(1.3, 0.1)), 970);
+  EXPECT_GT((NoisyMachine{1, 0, 0.02}.slower_in_1000(1.3, 0.1)), 970);
+  EXPECT_GT((NoisyMachine{3, 0, 0.1}.slower_in_1000(1.3, 0.1)), 970);
   EXPECT_GT((NoisyMachine{3, 0.05, 0.05}.slower_in_1000(1.3, 0.1)), 970);
+}
+
+// One job a side can't tell these two machines apart.
+TEST(Change, ScatteredSamplesOfOneJobRaiseNoAlarmAndPassNoSlowdown) {
+  EXPECT_LT((NoisyMachine{1, 0.1, 0.1}.slower_in_1000(1, 0.1)), 50);
+  EXPECT_LT((NoisyMachine{1, 0, 0.1}.in_1000(Trend::same, 1.3, 0.1)), 10);
 }
 
 TEST(Change, TwiceAsSlowNeverPassesAndABusyMachineRaisesNoAlarm) {

@@ -1,6 +1,7 @@
 #include "engine/green.h"
 
 #include <numeric>
+#include <utility>
 
 #include "cpu/native/wide_spectrum.h"
 #include "plan/units.h"
