@@ -19,11 +19,11 @@ from .correlation import Correlation, SpectralProduct
 if TYPE_CHECKING:
     from mpi4py import MPI
 
-# The third operation of a plan with a kernel: that one's gradient, from the field and the result's gradient.
 _KERNEL_GRADIENTS: dict[str, type[Correlation | SpectralProduct]] = {
     "convolve": Correlation,
     "multiply": SpectralProduct,
 }
+# The third operation of a plan with a kernel: that one's gradient, from the field and the result's gradient.
 _CORRELATE = "correlate"
 
 
